@@ -1,0 +1,62 @@
+cmake_minimum_required(VERSION 3.21)
+project(viewfold VERSION 0.1.0 LANGUAGES CXX)
+
+option(VIEWFOLD_PYTHON "Build the Python extension" OFF)
+option(VIEWFOLD_TESTS "Build the C++ tests and benchmark" OFF)
+option(VIEWFOLD_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang|IntelLLVM")
+  message(FATAL_ERROR "viewfold needs gcc or clang, for their vector types")
+endif()
+
+if(VIEWFOLD_PYTHON)
+  include(cmake/PythonPackages.cmake)
+endif()
+if(NOT TARGET Eigen3::Eigen)
+  find_package(Eigen3 REQUIRED NO_MODULE)
+  if(Eigen3_VERSION VERSION_LESS 3.4)
+    message(FATAL_ERROR "viewfold needs Eigen 3.4 or later; found ${Eigen3_VERSION}")
+  endif()
+endif()
+find_package(Threads REQUIRED)
+
+# Settings for all of our own code. Each build of Eigen gets its own namespace, or the linker would
+# merge its templates across instruction sets, and with those of the program that embeds us.
+function(viewfold_configure target eigen_namespace)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
+  target_compile_definitions(${target} PRIVATE Eigen=${eigen_namespace} EIGEN_DONT_PARALLELIZE)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -fno-fast-math -fno-math-errno
+                                           $<$<BOOL:${VIEWFOLD_WERROR}>:-Werror>)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+endfunction()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/cpp/src/kernels/[^/]*$")
+add_library(viewfold STATIC ${sources})
+add_library(viewfold::viewfold ALIAS viewfold)
+viewfold_configure(viewfold Eigen_viewfold)
+target_include_directories(viewfold PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>)
+target_link_libraries(viewfold PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
+include(cmake/Kernels.cmake)
+
+if(VIEWFOLD_PYTHON)
+  set_target_properties(viewfold PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  file(GLOB bindings CONFIGURE_DEPENDS python/bindings/*.cpp)
+  pybind11_add_module(_core NO_EXTRAS ${bindings})
+  viewfold_configure(_core Eigen_viewfold)
+  # The bindings only pass arguments on; optimising them hard doubles the build time.
+  target_compile_options(_core PRIVATE $<$<CONFIG:Release>:-O1>)
+  target_link_libraries(_core PRIVATE viewfold)
+  install(TARGETS _core DESTINATION viewfold COMPONENT python)
+else()
+  include(cmake/Install.cmake)
+endif()
+
+if(VIEWFOLD_TESTS)
+  enable_testing()
+  add_subdirectory(cpp/tests)
+endif()

@@ -1,0 +1,6 @@
+// The whole public API.
+#pragma once
+
+#include "viewfold/array.hpp"
+#include "viewfold/model_file.hpp"
+#include "viewfold/runtime.hpp"

@@ -1,0 +1,127 @@
+// Vectors as wide as the instruction set being compiled, for kernel source files only. They are
+// gcc's and clang's vector types: arithmetic, comparisons, ?: and [] work lane by lane.
+//
+// The linker keeps one copy of an inline function, whichever instruction set it came from. So
+// whatever a kernel defines lives in an unnamed namespace or in VIEWFOLD_ISA's, and kernels use no
+// standard containers.
+#pragma once
+
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "kernels/isa.hpp"
+
+namespace viewfold::kernels {
+inline namespace VIEWFOLD_ISA {
+
+inline constexpr Isa kIsa = Isa::VIEWFOLD_ISA;
+inline constexpr int kVectorBytes = kIsa == Isa::avx512 ? 64 : kIsa == Isa::avx2 ? 32 : 16;
+#if defined(__aarch64__)
+inline constexpr int kRegisters = 32;
+#else
+inline constexpr int kRegisters = kIsa == Isa::avx512 ? 32 : 16;
+#endif
+
+template <class T>
+inline constexpr int kLanes = kVectorBytes / sizeof(T);
+
+template <class T, int lanes>
+struct VectorOf {
+  typedef T type __attribute__((vector_size(lanes * sizeof(T))));
+};
+template <class T, int lanes = kLanes<T>>
+using Vec = typename VectorOf<T, lanes>::type;
+
+#define VIEWFOLD_INLINE inline __attribute__((always_inline))
+#define VIEWFOLD_UNROLL _Pragma("GCC unroll 32")
+
+template <class T>
+VIEWFOLD_INLINE Vec<T> broadcast(T value) {
+  return value - Vec<T>{};  // unlike adding zero, this is exact and so compiles to nothing
+}
+
+/// A vector of T from memory of any alignment, converted if the elements are narrower.
+template <class T, class Source>
+VIEWFOLD_INLINE Vec<T> load_as(const Source* from) {
+  Vec<Source, kLanes<T>> values;
+  std::memcpy(&values, from, sizeof values);
+  return __builtin_convertvector(values, Vec<T>);
+}
+
+template <class T>
+VIEWFOLD_INLINE Vec<T> load(const T* from) {
+  return load_as<T>(from);
+}
+
+/// Stores a vector of any element type as elements of type Target.
+template <class Target, class V>
+VIEWFOLD_INLINE void store(Target* to, V values) {
+  using Converted = Vec<Target, sizeof(V) / sizeof(values[0])>;
+  const Converted converted = __builtin_convertvector(values, Converted);
+  std::memcpy(to, &converted, sizeof converted);
+}
+
+template <class V>
+VIEWFOLD_INLINE V min(V a, V b) {
+  return a < b ? a : b;
+}
+
+template <class V>
+VIEWFOLD_INLINE V max(V a, V b) {
+  return a > b ? a : b;
+}
+
+template <class V>
+VIEWFOLD_INLINE V abs(V a) {
+  return max(a, -a);
+}
+
+/// Combines the lanes by halves; `combine` must take vectors of any width and scalars.
+template <class V, class Combine>
+VIEWFOLD_INLINE auto reduce(V values, Combine combine) {
+  using T = std::decay_t<decltype(values[0])>;
+  constexpr int lanes = sizeof(V) / sizeof(T);
+  if constexpr (lanes == 2) {
+    return combine(T(values[0]), T(values[1]));
+  } else {
+    Vec<T, lanes / 2> halves[2];
+    std::memcpy(halves, &values, sizeof values);
+    return reduce(combine(halves[0], halves[1]), combine);
+  }
+}
+
+template <class V>
+VIEWFOLD_INLINE auto sum_lanes(V values) {
+  return reduce(values, [](auto a, auto b) { return a + b; });
+}
+
+/// Calls function(std::integral_constant<int, count>) for a count in [1, most] known at run time.
+template <int most, class Function>
+VIEWFOLD_INLINE void with_count(Index count, Function&& function) {
+  if constexpr (most > 1) {
+    if (count < most) return with_count<most - 1>(count, function);
+  }
+  function(std::integral_constant<int, most>{});
+}
+
+template <class T>
+inline T dot(const T* a, const T* b, Index size) {
+  constexpr int lanes = kLanes<T>;
+  Vec<T> even{}, odd{};
+  Index i = 0;
+  for (; i + 2 * lanes <= size; i += 2 * lanes) {
+    even += load(a + i) * load(b + i);
+    odd += load(a + i + lanes) * load(b + i + lanes);
+  }
+  if (i + lanes <= size) {
+    even += load(a + i) * load(b + i);
+    i += lanes;
+  }
+  T sum = sum_lanes(even + odd);
+  for (; i < size; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+}  // namespace VIEWFOLD_ISA
+}  // namespace viewfold::kernels

@@ -1,0 +1,222 @@
+#include "support/eigenpairs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <random>
+
+#include "kernels/symmetric_eigen.hpp"
+#include "support/checks.hpp"
+#include "support/dispatch.hpp"
+#include "support/parallel.hpp"
+#include "support/product.hpp"
+#include "support/progress.hpp"
+
+namespace viewfold {
+namespace {
+
+using Matrix = RowMatrix<double>;
+using MatrixRef = Eigen::Ref<const Matrix>;
+
+/// The power of two that brings `largest` just under 1.
+double unit_scale(double largest) {
+  if (!std::isfinite(largest)) reject("the values are too large: their products overflow");
+  int exponent = 0;
+  std::frexp(largest, &exponent);
+  return std::ldexp(1.0, -std::max(exponent, -1000));
+}
+
+Eigenpairs dense_eigenpairs(const MatrixRef& matrix, Index count) {
+  constexpr Index kLanes = kernels::kMostLanes<double>;
+  const Index size = matrix.rows(), step = round_up(size, kLanes);
+  const double scale = unit_scale(matrix.cwiseAbs().maxCoeff<Eigen::PropagateNaN>());
+  Array<double> work({size + count + kernels::kScratchRows * kLanes, step});
+  work.matrix().topLeftCorner(size, size) = scale * matrix;
+  work.matrix().topRightCorner(size, step - size).setZero();
+  Eigenpairs pairs{Array<double>({count}), Array<double>({count, size})};
+  with_isa([&](auto isa) {
+    kernels::SymmetricEigen<isa>::leading(work.data(), size, step, count, pairs.values.data(),
+                                          work.row(size), work.row(size + count));
+  });
+  pairs.values.matrix() /= scale;
+  if (matrix.isZero(0)) pairs.values.matrix().setZero();
+  pairs.vectors.matrix() = work.matrix().block(size, 0, count, size);
+  return pairs;
+}
+
+/// Block Lanczos with full orthogonalisation, in the form that grows the search space by the
+/// residuals of the pairs not yet converged. A block as wide as the number of pairs wanted finds
+/// every copy of a repeated eigenvalue.
+class BlockSearch {
+ public:
+  static Index block_for(Index count) { return count + std::max<Index>(2, count / 4); }
+  static Index capacity_for(Index count) { return std::max<Index>(5 * block_for(count), 32); }
+
+  BlockSearch(const SymmetricOperator& apply, Index size, Index count)
+      : apply_(apply),
+        count_(count),
+        space_({capacity_for(count), size}),
+        images_({capacity_for(count), size}),
+        projected_(capacity_for(count), capacity_for(count)) {}
+
+  /// Gives up once it has multiplied more than `budget` vectors.
+  std::optional<Eigenpairs> run(const Array<double>& guesses, double tolerance, Index budget) {
+    const Index block = block_for(count_), size = space_.cols();
+    Matrix directions = starting_block(guesses), vectors(block, size);
+    for (Index spent = 0; spent <= budget; spent += directions.rows()) {
+      poll_progress();
+      grow(directions);
+      const Eigenpairs ritz =
+          dense_eigenpairs(projected_.topLeftCorner(used_, used_), std::min(2 * block, used_));
+      const auto mix = ritz.vectors.matrix().topRows(block);
+      directions.resize(block, size);
+      multiply(mix, space_.matrix().topRows(used_), vectors);
+      multiply(mix, images_.matrix().topRows(used_), directions);
+
+      Index open = 0;
+      bool is_converged = true;
+      const double scale = unit_scale(std::abs(ritz.values[0]));
+      for (Index i = 0; i < block; ++i) {
+        directions.row(open) = scale * (directions.row(i) - ritz.values[i] * vectors.row(i));
+        if (directions.row(open).norm() <= tolerance * scale * std::abs(ritz.values[0])) continue;
+        is_converged = is_converged && i >= count_;
+        ++open;
+      }
+      if (is_converged) {
+        return Eigenpairs{ArrayView(ritz.values).slice(0, count_).copy<double>(),
+                          ArrayView(vectors.data(), {count_, size}).copy<double>()};
+      }
+      directions.conservativeResize(open, size);
+      if (used_ + open > space_.rows()) restart(ritz);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Matrix starting_block(const Array<double>& guesses) {
+    Matrix block(block_for(count_), space_.cols());
+    const Index given = std::min(guesses.rows(), block.rows());
+    if (given > 0) block.topRows(given) = guesses.matrix().topRows(given);
+    for (Index i = given; i < block.rows(); ++i) randomise(block.row(i));
+    return block;
+  }
+
+  void randomise(Eigen::Ref<Eigen::RowVectorXd> vector) {
+    for (double& entry : vector) entry = static_cast<double>(random_() >> 11) * 0x1p-52 - 1;
+  }
+
+  /// Two rounds, since the first leaves rounding errors that normalising a short row magnifies.
+  void orthonormalise(Matrix& rows) {
+    const auto known = space_.matrix().topRows(used_);
+    Matrix overlap(rows.rows(), used_);
+    for (int round = 0; round < 2; ++round) {
+      multiply(rows, known.transpose(), overlap);
+      multiply_add(overlap, known, rows, -1.0);
+      for (Index i = 0; i < rows.rows(); ++i) {
+        const auto earlier = rows.topRows(i);
+        const double before = rows.row(i).norm();
+        Matrix along(1, i);
+        multiply(rows.middleRows(i, 1), earlier.transpose(), along);
+        multiply_add(along, earlier, rows.middleRows(i, 1), -1.0);
+        if (round == 0 && !(rows.row(i).norm() > 1e-12 * before)) {
+          randomise(rows.row(i));  // it added nothing new
+          multiply(rows.middleRows(i, 1), earlier.transpose(), along);
+          multiply_add(along, earlier, rows.middleRows(i, 1), -1.0);
+        }
+        rows.row(i).normalize();
+      }
+    }
+  }
+
+  void grow(Matrix& directions) {
+    orthonormalise(directions);
+    const Index first = used_, added = directions.rows(), size = space_.cols();
+    used_ += added;
+    space_.matrix().middleRows(first, added) = directions;
+    apply_({space_.row(first), added, size}, {images_.row(first), added, size});
+    multiply(images_.matrix().middleRows(first, added), space_.matrix().topRows(used_).transpose(),
+             projected_.block(first, 0, added, used_));
+    for (Index i = first; i < used_; ++i) {
+      projected_.col(i).head(i) = projected_.row(i).head(i).transpose();
+    }
+  }
+
+  /// Shrinks the space to the best vectors found in it.
+  void restart(const Eigenpairs& ritz) {
+    const Index kept = ritz.vectors.rows();
+    Matrix mixed(kept, space_.cols());
+    for (Array<double>* rows : {&space_, &images_}) {
+      multiply(ritz.vectors.matrix(), rows->matrix().topRows(used_), mixed);
+      rows->matrix().topRows(kept) = mixed;
+    }
+    used_ = kept;
+    project_afresh();
+  }
+
+  void project_afresh() {
+    auto corner = projected_.topLeftCorner(used_, used_);
+    multiply(images_.matrix().topRows(used_), space_.matrix().topRows(used_).transpose(), corner);
+    corner = ((corner + corner.transpose()) / 2).eval();
+  }
+
+  const SymmetricOperator& apply_;
+  const Index count_;
+  Array<double> space_, images_;  // orthonormal rows, and the matrix times each
+  Matrix projected_;
+  Index used_ = 0;
+  std::mt19937_64 random_;
+};
+
+Eigenpairs with_fixed_signs(Eigenpairs pairs) {
+  for (Index i = 0; i < pairs.vectors.rows(); ++i) {
+    fix_sign(pairs.vectors.row(i), pairs.vectors.cols());
+  }
+  return pairs;
+}
+
+Eigenpairs no_eigenpairs(Index size) { return {Array<double>({0}), Array<double>({0, size})}; }
+
+}  // namespace
+
+Eigenpairs leading_eigenpairs(Eigen::Map<const Matrix> matrix, Index count, double tolerance) {
+  const Index size = matrix.rows();
+  if (count == 0) return no_eigenpairs(size);
+  // The dense route costs about as much as multiplying `size` vectors. The search starts only if
+  // that buys it enough rounds, and hands over once it has spent as much.
+  constexpr Index kLeastSize = 200, kLeastRounds = 24;
+  if (size >= std::max(kLeastSize, kLeastRounds * BlockSearch::block_for(count))) {
+    const SymmetricOperator apply = [&](auto vectors, auto images) {
+      multiply(vectors, matrix, images);
+    };
+    if (auto pairs = BlockSearch(apply, size, count).run({}, tolerance, size)) {
+      return with_fixed_signs(std::move(*pairs));
+    }
+  }
+  return with_fixed_signs(dense_eigenpairs(matrix, count));
+}
+
+Eigenpairs leading_eigenpairs(const SymmetricOperator& apply, Index size, Index count,
+                              double tolerance, const Array<double>& guesses) {
+  if (count == 0) return no_eigenpairs(size);
+  if (size <= 2 * BlockSearch::capacity_for(count)) {
+    const Matrix identity = Matrix::Identity(size, size);
+    Matrix matrix(size, size);
+    apply({identity.data(), size, size}, {matrix.data(), size, size});
+    return leading_eigenpairs(Matrix((matrix + matrix.transpose()) / 2), count, tolerance);
+  }
+  constexpr Index kMostRounds = 2000;
+  auto pairs = BlockSearch(apply, size, count)
+                   .run(guesses, tolerance, kMostRounds * BlockSearch::block_for(count));
+  if (!pairs) throw std::runtime_error("the leading eigenvectors did not converge");
+  return with_fixed_signs(std::move(*pairs));
+}
+
+void fix_sign(double* vector, Index size) {
+  Eigen::Map<Eigen::VectorXd> entries(vector, size);
+  const double nearly_largest = (1 - 1e-6) * entries.cwiseAbs().maxCoeff();
+  const double* decider = std::find_if(
+      vector, vector + size - 1, [&](double entry) { return std::abs(entry) >= nearly_largest; });
+  if (*decider < 0) entries = -entries;
+}
+
+}  // namespace viewfold
