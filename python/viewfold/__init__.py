@@ -1,1 +1,31 @@
 """Shape models for every viewpoint, and maps between data sets learned from a few pairs."""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from viewfold._runtime import get_num_threads, instruction_set, set_num_threads
+from viewfold._saved import load
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "get_num_threads",
+    "instruction_set",
+    "load",
+    "set_num_threads",
+]
+
+_IMPORTED_ON_FIRST_USE = ("datasets", "estimators", "io", "metrics", "plot", "skeleton")
+
+
+def __dir__() -> list[str]:
+    return sorted({*__all__, *_IMPORTED_ON_FIRST_USE})
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> ModuleType:
+        if name not in _IMPORTED_ON_FIRST_USE:
+            raise AttributeError(f"module 'viewfold' has no attribute {name!r}")
+        return importlib.import_module(f"viewfold.{name}")

@@ -1,0 +1,10 @@
+#include "common.hpp"
+
+namespace viewfold::bindings {
+void bind_support(py::module_& module);
+}  // namespace viewfold::bindings
+
+PYBIND11_MODULE(_core, module) {
+  using namespace viewfold::bindings;
+  bind_support(module);
+}
