@@ -59,11 +59,10 @@ class BlockSearch {
         images_({capacity_for(count), size}),
         projected_(capacity_for(count), capacity_for(count)) {}
 
-  /// Gives up once it has multiplied more than `budget` vectors.
-  std::optional<Eigenpairs> run(const Array<double>& guesses, double tolerance, Index budget) {
+  std::optional<Eigenpairs> run(const Array<double>& guesses, double tolerance, Index most_rounds) {
     const Index block = block_for(count_), size = space_.cols();
     Matrix directions = starting_block(guesses), vectors(block, size);
-    for (Index spent = 0; spent <= budget; spent += directions.rows()) {
+    for (Index round = 0; round < most_rounds; ++round) {
       poll_progress();
       grow(directions);
       const Eigenpairs ritz =
@@ -181,14 +180,16 @@ Eigenpairs no_eigenpairs(Index size) { return {Array<double>({0}), Array<double>
 Eigenpairs leading_eigenpairs(Eigen::Map<const Matrix> matrix, Index count, double tolerance) {
   const Index size = matrix.rows();
   if (count == 0) return no_eigenpairs(size);
-  // The dense route costs about as much as multiplying `size` vectors. The search starts only if
-  // that buys it enough rounds, and hands over once it has spent as much.
-  constexpr Index kLeastSize = 200, kLeastRounds = 24;
-  if (size >= std::max(kLeastSize, kLeastRounds * BlockSearch::block_for(count))) {
+  // The search starts only if the dense route's cost buys it enough rounds, and hands over once it
+  // has spent as much. Costs are in nanoseconds, as measured; only their ratio matters.
+  constexpr Index kLeastRounds = 16;
+  const auto n = static_cast<double>(size), b = static_cast<double>(BlockSearch::block_for(count));
+  const auto rounds = static_cast<Index>((n * n * n / 20) / (b * n * n / 25 + 3 * b * b * n + 1e4));
+  if (rounds >= kLeastRounds) {
     const SymmetricOperator apply = [&](auto vectors, auto images) {
       multiply(vectors, matrix, images);
     };
-    if (auto pairs = BlockSearch(apply, size, count).run({}, tolerance, size)) {
+    if (auto pairs = BlockSearch(apply, size, count).run({}, tolerance, rounds)) {
       return with_fixed_signs(std::move(*pairs));
     }
   }
@@ -205,8 +206,7 @@ Eigenpairs leading_eigenpairs(const SymmetricOperator& apply, Index size, Index 
     return leading_eigenpairs(Matrix((matrix + matrix.transpose()) / 2), count, tolerance);
   }
   constexpr Index kMostRounds = 2000;
-  auto pairs = BlockSearch(apply, size, count)
-                   .run(guesses, tolerance, kMostRounds * BlockSearch::block_for(count));
+  auto pairs = BlockSearch(apply, size, count).run(guesses, tolerance, kMostRounds);
   if (!pairs) throw std::runtime_error("the leading eigenvectors did not converge");
   return with_fixed_signs(std::move(*pairs));
 }
