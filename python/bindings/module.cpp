@@ -2,9 +2,11 @@
 
 namespace viewfold::bindings {
 void bind_support(py::module_& module);
+void bind_mapping(py::module_& module);
 }  // namespace viewfold::bindings
 
 PYBIND11_MODULE(_core, module) {
   using namespace viewfold::bindings;
   bind_support(module);
+  bind_mapping(module);
 }

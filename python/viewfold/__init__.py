@@ -4,12 +4,15 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from viewfold._mapping import Mapping, Neighbours
 from viewfold._runtime import get_num_threads, instruction_set, set_num_threads
 from viewfold._saved import load
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Mapping",
+    "Neighbours",
     "get_num_threads",
     "instruction_set",
     "load",

@@ -3,7 +3,16 @@ from __future__ import annotations
 import os
 import typing
 
-__all__: list[str] = ["ModelFile", "get_num_threads", "instruction_set", "set_num_threads"]
+import numpy
+import numpy.typing
+
+__all__: list[str] = [
+    "Mapping",
+    "ModelFile",
+    "get_num_threads",
+    "instruction_set",
+    "set_num_threads",
+]
 
 class ModelFile:
     @staticmethod
@@ -14,6 +23,29 @@ class ModelFile:
     def write(self, path: os.PathLike | str | bytes) -> None: ...
     @property
     def kind(self) -> str: ...
+
+class Mapping:
+    def match(
+        self, X_new: numpy.typing.NDArray[numpy.floating[typing.Any]]
+    ) -> numpy.typing.NDArray[numpy.int64]: ...
+    def nearest(
+        self,
+        X_new: numpy.typing.NDArray[numpy.floating[typing.Any]],
+        k: typing.SupportsInt | typing.SupportsIndex,
+    ) -> tuple[numpy.typing.NDArray[numpy.int64], numpy.typing.NDArray[numpy.float64]]: ...
+    def novelty(
+        self, X_new: numpy.typing.NDArray[numpy.floating[typing.Any]]
+    ) -> numpy.typing.NDArray[numpy.float64]: ...
+    def predict(
+        self, X_new: numpy.typing.NDArray[numpy.floating[typing.Any]]
+    ) -> numpy.typing.NDArray[numpy.floating[typing.Any]]: ...
+    def to_file(self) -> ModelFile: ...
+    @property
+    def input_shape(self) -> list[int]: ...
+    @property
+    def n_targets(self) -> int: ...
+    @property
+    def output_shape(self) -> list[int]: ...
 
 def get_num_threads() -> int: ...
 def instruction_set() -> str: ...

@@ -2,5 +2,6 @@
 #pragma once
 
 #include "viewfold/array.hpp"
+#include "viewfold/mapping.hpp"
 #include "viewfold/model_file.hpp"
 #include "viewfold/runtime.hpp"

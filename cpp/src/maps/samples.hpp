@@ -1,0 +1,40 @@
+// Sets of samples and the pairs between two of them, as both kinds of map take them.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "viewfold/array.hpp"
+#include "viewfold/model_file.hpp"
+
+namespace viewfold {
+
+/// Rejects a set with no samples or no features. Whoever first reads its values checks those.
+void check_samples(const ArrayView& samples, std::string_view name);
+
+/// Checks the shapes of X and Y, and that `pairs` is (n, 2) with n > 0 and holds their rows.
+/// Returns the pairs in their order, with a repeated one kept only where it first stands.
+Array<Index> checked_pairs(const ArrayView& X, const ArrayView& Y, const Array<Index>& pairs);
+
+/// Column 0 (rows of X) or 1 (rows of Y) of the pairs.
+std::vector<Index> paired_rows(const Array<Index>& pairs, Index side);
+
+/// A copy of the given samples, in their own shape and precision.
+RealArray take_rows(const ArrayView& samples, const std::vector<Index>& rows);
+RealArray copy_of(const ArrayView& samples);
+
+Extents sample_shape(const detail::Layout& samples);
+Extents batch_shape(Index count, Extents sample);
+
+/// Saves the shape of one sample, and reads it back, checking that it has `features` elements.
+void put_shape(ModelFile& file, const std::string& name, const Extents& shape);
+Extents saved_shape(const ModelFile& file, const std::string& name, Index features);
+
+/// The unit of Mapping::novelty: the median of the positive entries in one column of `distances`,
+/// or 0 if there are none.
+double typical_distance(const Array<double>& distances, Index column = 0);
+
+/// Mapping::novelty from each query's distance to the nearest kept sample, as (queries, 1).
+Array<double> novelty_scores(Array<double> distances, double typical);
+
+}  // namespace viewfold
