@@ -1,6 +1,7 @@
 #include "common.hpp"
 
 namespace viewfold::bindings {
+void bind_motion(py::module_& module);
 void bind_support(py::module_& module);
 void bind_mapping(py::module_& module);
 }  // namespace viewfold::bindings
@@ -8,5 +9,6 @@ void bind_mapping(py::module_& module);
 PYBIND11_MODULE(_core, module) {
   using namespace viewfold::bindings;
   bind_support(module);
+  bind_motion(module);
   bind_mapping(module);
 }

@@ -4,4 +4,5 @@
 #include "viewfold/array.hpp"
 #include "viewfold/mapping.hpp"
 #include "viewfold/model_file.hpp"
+#include "viewfold/motion.hpp"
 #include "viewfold/runtime.hpp"

@@ -1,0 +1,121 @@
+"""Rohlf's TPS files: for each specimen, LM= and its points, then curves and other fields."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from viewfold._arrays import Doubles
+from viewfold.io._names import numbered
+from viewfold.io._reader import Content, Options
+from viewfold.io._text import Line, coordinates, fail, is_value, last_line, lines_of, read_text
+
+_FIELD = re.compile(r"([a-z][a-z0-9_]*)\s*=\s*(.*)", re.I)
+
+
+@dataclass
+class _Specimen:
+    opening: Line
+    landmarks: list[Line]
+    curves: list[list[Line]] = field(default_factory=list)
+    declared_curves: int = 0
+    labels: dict[str, str] = field(default_factory=dict)
+    scale: float = np.nan
+
+    def id(self) -> str | None:
+        return self.labels.get("id") or self.labels.get("image") or self.labels.get("lm") or None
+
+
+def _points_after(lines: list[Line], place: int, count: str) -> list[Line]:
+    """Return the lines of the points that lines[place] announces."""
+    wanted = lines[place].count_in(count)
+    points = lines[place + 1 : place + 1 + wanted]
+    found = next((i for i, line in enumerate(points) if "=" in line.text), len(points))
+    if found < wanted:
+        problem = f"line {lines[place].number} announces {wanted} points, but {found} follow"
+        fail(lines[min(place + found + 1, len(lines) - 1)].number, problem)
+    return points
+
+
+def _specimens(lines: list[Line]) -> list[_Specimen]:
+    specimens: list[_Specimen] = []
+    place, key = 0, ""
+    while place < len(lines):
+        line, points = lines[place], []
+        match = _FIELD.fullmatch(line.text)
+        if match:
+            key, value = match[1].lower(), match[2]
+        if not match:
+            # Free text may be a title, or go on from a comment; stray numbers are lost points.
+            is_free = not specimens or key == "comment"
+            if key != "variables" and (not is_free or all(map(is_value, line.text.split()))):
+                line.expected("a field such as LM= or ID=")
+        elif key in ("lm", "lm3"):
+            count, label = [*value.split(maxsplit=1), "", ""][:2]
+            points = _points_after(lines, place, count)
+            specimens.append(_Specimen(line, points, labels={"lm": label}))
+            if key == "lm3" and points and len(points[0].text.split()) != 3:
+                points[0].expected("3 coordinates")
+        elif not specimens:
+            pass
+        elif key == "points":
+            points = _points_after(lines, place, value)
+            specimens[-1].curves.append(points)
+        elif key in ("curves", "outlines"):
+            specimens[-1].declared_curves += line.count_in(value)
+        elif key == "scale" and value.lower() not in ("", "na", "nan"):
+            [specimens[-1].scale] = line.numbers_in([value], 1)
+            if specimens[-1].scale <= 0:
+                line.expected("a positive scale")
+        else:
+            specimens[-1].labels[key] = value
+        place += 1 + len(points)
+    return specimens
+
+
+def _mark_skipped(points: Doubles, lines: list[Line]) -> None:
+    """Replace tpsDig's -1 -1 for a skipped landmark. Its real pixels are never negative."""
+    is_mark = (points == -1).all(axis=1)
+    if is_mark.any() and (points[~is_mark] < 0).any():
+        fail(
+            lines[is_mark.argmax()].number,
+            "-1 may mark a missing landmark here, or be real like the file's other negative "
+            "coordinates; pass missing=-1 or missing=None",
+        )
+    points[is_mark] = np.nan
+
+
+def read(path: Path, options: Options) -> Content:
+    text = read_text(path)
+    specimens = _specimens(lines_of(text))
+    if not specimens:
+        fail(last_line(text), "the file ends without an LM= line")
+
+    def parts(specimen: _Specimen) -> list[list[Line]]:
+        return [specimen.landmarks, *(specimen.curves if options.curves else [])]
+
+    counts = [len(part) for part in parts(specimens[0])]
+    for specimen in specimens:
+        if (found := len(specimen.curves)) < specimen.declared_curves:
+            problem = f"announces {specimen.declared_curves} curves, but has {found}"
+            fail(specimen.opening.number, f"this specimen {problem}")
+        if (own := [len(part) for part in parts(specimen)]) != counts:
+            sizes = [" + ".join(map(str, sizes[:20])) for sizes in (own, counts)]
+            problem = "this specimen has {} points, but the first has {}".format(*sizes)
+            fail(specimen.opening.number, problem)
+    lines = [line for specimen in specimens for part in parts(specimen) for line in part]
+    if not lines:
+        fail(specimens[0].opening.number, "there are no landmarks; curves=True reads curves")
+
+    points = coordinates(lines)
+    if options.missing == "auto":
+        _mark_skipped(points, lines)
+    names = numbered(counts[0])
+    names += [f"curve{c}_{name}" for c, size in enumerate(counts[1:], 1) for name in numbered(size)]
+    return Content(
+        points.reshape(len(specimens), len(names), -1),
+        names,
+        [specimen.id() for specimen in specimens],
+        np.array([specimen.scale for specimen in specimens]),
+    )

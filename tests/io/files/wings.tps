@@ -1,0 +1,21 @@
+LM=3
+10.5 20.0
+30.0 40.25
+50.0 5.0
+CURVES=1
+POINTS=2
+1.0 2.0
+3.0 4.0
+IMAGE=first.jpg
+ID=bee
+SCALE=0.5
+LM=3
+12.0 22.0
+-1.0 -1.0
+52.0 8.0
+CURVES=1
+POINTS=2
+5.0 6.0
+7.0 8.0
+IMAGE=second.jpg
+SCALE=0.25
