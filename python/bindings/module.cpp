@@ -4,6 +4,7 @@ namespace viewfold::bindings {
 void bind_motion(py::module_& module);
 void bind_support(py::module_& module);
 void bind_mapping(py::module_& module);
+void bind_alignment(py::module_& module);
 }  // namespace viewfold::bindings
 
 PYBIND11_MODULE(_core, module) {
@@ -11,4 +12,5 @@ PYBIND11_MODULE(_core, module) {
   bind_support(module);
   bind_motion(module);
   bind_mapping(module);
+  bind_alignment(module);
 }

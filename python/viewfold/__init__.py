@@ -4,6 +4,8 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from viewfold._alignment import AlignedShapes, Alignment
+from viewfold._gpa import gpa
 from viewfold._mapping import Mapping, Neighbours
 from viewfold._runtime import get_num_threads, instruction_set, set_num_threads
 from viewfold._saved import load
@@ -11,9 +13,12 @@ from viewfold._saved import load
 __version__ = "0.1.0"
 
 __all__ = [
+    "AlignedShapes",
+    "Alignment",
     "Mapping",
     "Neighbours",
     "get_num_threads",
+    "gpa",
     "instruction_set",
     "load",
     "set_num_threads",

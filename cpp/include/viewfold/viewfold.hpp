@@ -2,6 +2,7 @@
 #pragma once
 
 #include "viewfold/array.hpp"
+#include "viewfold/gpa.hpp"
 #include "viewfold/mapping.hpp"
 #include "viewfold/model_file.hpp"
 #include "viewfold/motion.hpp"

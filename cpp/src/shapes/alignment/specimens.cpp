@@ -1,0 +1,185 @@
+#include "shapes/alignment/specimens.hpp"
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "support/checks.hpp"
+#include "support/dispatch.hpp"
+#include "support/parallel.hpp"
+
+namespace viewfold::alignment {
+namespace {
+
+using kernels::kMostLanes;
+
+/// A reference in the form that the kernels read.
+class Target {
+ public:
+  Target(const Axes& reference, const Weights& weights, Index step, Method method)
+      : rows_({2 * reference.rows(), step}, 0.0) {
+    const Index dims = reference.rows(), landmarks = reference.cols();
+    rows_.matrix().topLeftCorner(dims, landmarks) = reference;
+    rows_.matrix().bottomLeftCorner(dims, landmarks) =
+        reference.array().rowwise() * weights.array();
+    view = {method.fit, method.may_reflect, rows_.row(0), rows_.row(dims), {}, {}};
+    const Eigen::Vector3d middle = centroid(reference, weights);
+    Eigen::Vector3d::Map(view.centroid) = middle;
+    Square::Map(view.scatter) =
+        scatter(reference, weights) - weights.sum() * middle * middle.transpose();
+  }
+
+  kernels::FitTarget view;
+
+ private:
+  Array<double> rows_;
+};
+
+void add(double (&total)[9], const double (&part)[9]) {
+  for (int k = 0; k < 9; ++k) total[k] += part[k];
+}
+
+void add_survey(Survey& total, const Survey& part) {
+  total.sums += part.sums;
+  total.totals.shown += part.totals.shown;
+  total.totals.explained += part.totals.explained;
+  total.totals.mirrored += part.totals.mirrored;
+  add(total.totals.metric, part.totals.metric);
+  add(total.totals.stretch, part.totals.stretch);
+  for (const int side : {0, 1}) add(total.totals.turn[side], part.totals.turn[side]);
+}
+
+}  // namespace
+
+Specimens::Specimens(const ArrayView& shapes, Weights weights)
+    : shapes_(shapes),
+      weights_(std::move(weights)),
+      weighted_((weights_.array() > 0).count()),
+      padded_weights_({round_up(shapes.shape(1), kMostLanes<double>)}, 0.0),
+      outlines_({shapes.rows(), kernels::kOutlineSize}),
+      set_{shapes.visit([](const void* points) { return points; }),
+           shapes.is_float(),
+           shapes.rows(),
+           shapes.shape(1),
+           shapes.shape(2),
+           padded_weights_.size(),
+           padded_weights_.data(),
+           outlines_.data(),
+           false} {
+  std::copy_n(weights_.data(), landmarks(), padded_weights_.data());
+  parallel_chunks(count(), grain(), [&](Index begin, Index end) {
+    with_isa([&](auto isa) {
+      kernels::Procrustes<isa>::outline(set_, {begin, end, 1}, outlines_.data());
+    });
+  });
+  // A rigid fit multiplies the squared sizes of two shapes.
+  constexpr double kMostSquaredSize = 1e150;
+  for (Index i = 0; i < count(); ++i) {
+    set_.has_gaps |= hidden(i) > 0;
+    if (squared_size(i) <= kMostSquaredSize) continue;
+    require_finite(shapes, "shapes", Gaps::allowed);
+    reject("shapes[", i, "] is too large; its weighted size must be below 1e75");
+  }
+}
+
+/// Whole batches, and enough of them that adding up the tasks' sums costs little.
+Index Specimens::grain() const {
+  const Index batch = kernels::most_staged(set_.step);
+  return round_up(std::max<Index>(grain_for(4 * dims() * dims() * (landmarks() + 50)), 16), batch);
+}
+
+bool Specimens::is_visible(Index shape, Index landmark) const {
+  return shapes_.visit([&](auto* points) {
+    const auto* point = points + (shape * landmarks() + landmark) * dims();
+    return std::none_of(point, point + dims(), [](auto value) { return std::isnan(value); });
+  });
+}
+
+Axes Specimens::centred(Index shape) const {
+  Axes points(dims(), landmarks());
+  shapes_.visit([&](auto* all) {
+    using Shape = RowMatrix<ElementOf<decltype(all)>>;
+    const Eigen::Map<const Shape> given(all + shape * shapes_.cols(), landmarks(), dims());
+    for (Index a = 0; a < dims(); ++a) {
+      points.row(a) = given.col(a).template cast<double>().array() -
+                      outline(shape)[kernels::kOrigin + a] - outline(shape)[kernels::kShift + a];
+    }
+  });
+  for (Index j = 0; j < landmarks() && hidden(shape) > 0; ++j) {
+    if (!is_visible(shape, j)) points.col(j).setZero();
+  }
+  return points;
+}
+
+Index Specimens::least_visible(Method method) const {
+  return method.is_affine() ? dims() + 1 : std::min(dims(), weighted_);
+}
+
+void Specimens::require_usable(Method method) const {
+  constexpr double kLeastSquaredSize = 1e-150;
+  const Index least = least_visible(method);
+  const double precision = shapes_.is_float() ? std::numeric_limits<float>::epsilon()
+                                              : std::numeric_limits<double>::epsilon();
+  for (Index i = 0; i < count(); ++i) {
+    if (weighted_ - hidden(i) < least) {
+      Index visible = 0;
+      for (Index j = 0; j < landmarks(); ++j) visible += weights_[j] > 0 && is_visible(i, j);
+      if (visible < least) {
+        reject("shapes[", i, "] has too few visible landmarks",
+               weighted_ < landmarks() ? " of positive weight: " : ": ", visible,
+               ", where this fit needs at least ", least);
+      }
+    }
+    const double* origin = outline(i) + kernels::kOrigin;
+    double rounding = std::inner_product(origin, origin + dims(), origin, 0.0);
+    rounding *= precision * precision * outline(i)[kernels::kMass];
+    if (squared_size(i) <= rounding) {
+      reject("shapes[", i, "] is collapsed: its landmarks all lie at one point. Leave it out");
+    }
+    if (squared_size(i) < kLeastSquaredSize) {
+      reject("shapes[", i, "] is too small; its weighted size must be above 1e-75");
+    }
+  }
+}
+
+Survey Specimens::survey(const Axes& reference, Method method, Index most) const {
+  const Target target(reference, weights_, set_.step, method);
+  const Index stride = ceil_div(count(), most);
+  const auto survey_part = [&](Index begin, Index end) {
+    Array<double> sums({kernels::sum_rows(dims(), has_gaps(), method.fit), set_.step}, 0.0);
+    Array<double> scratch({kernels::fit_scratch(dims(), set_.step)});
+    Survey part;
+    with_isa([&](auto isa) {
+      kernels::Procrustes<isa>::survey(set_, {begin * stride, (end - 1) * stride + 1, stride},
+                                       target.view, sums.data(), part.totals, scratch.data());
+    });
+    part.sums = sums.matrix().leftCols(landmarks());
+    return part;
+  };
+  return parallel_sum(ceil_div(count(), stride), grain(), survey_part, add_survey);
+}
+
+AlignedShapes Specimens::place(const Axes& reference, Method method) const {
+  const Target target(reference, weights_, set_.step, method);
+  AlignedShapes placed{{},
+                       Array<double>({count(), dims(), dims()}),
+                       Array<double>({count(), dims()}),
+                       Array<double>({count()}),
+                       Array<double>({count()})};
+  shapes_.visit([&](auto* given) {
+    Array<ElementOf<decltype(given)>> points(shapes_.shape());
+    const kernels::FitOutput output{points.data(), placed.linear.data(), placed.translations.data(),
+                                    placed.distances.data()};
+    parallel_chunks(count(), grain(), [&](Index begin, Index end) {
+      Array<double> scratch({kernels::fit_scratch(dims(), set_.step)});
+      with_isa([&](auto isa) {
+        kernels::Procrustes<isa>::place(set_, {begin, end, 1}, target.view, output, scratch.data());
+      });
+      for (Index i = begin; i < end; ++i) placed.sizes[i] = std::sqrt(squared_size(i));
+    });
+    placed.points = std::move(points);
+  });
+  return placed;
+}
+
+}  // namespace viewfold::alignment
