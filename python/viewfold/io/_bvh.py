@@ -9,7 +9,7 @@ from viewfold.io._reader import Content, Options
 from viewfold.io._text import Line, fail, last_line, line_at, lines_of, read_text
 
 _START = re.compile(r"^[ \t]*hierarchy\b", re.I | re.M)
-_MOTION = re.compile(r"^[ \t]*frames[ \t]*:(.*)\s+frame[ \t]*time[ \t]*:.*", re.I | re.M)
+_MOTION = re.compile(r"^[ \t]*frames[ \t]*:(.*)\n\s*frame[ \t]*time[ \t]*:.*", re.I | re.M)
 _STATEMENT = re.compile(r"[{}]|[^{}\s][^{}]*")
 _CHANNELS = [axis + kind for kind in ("position", "rotation") for axis in "xyz"]
 
@@ -19,6 +19,7 @@ class _Joint:
     name: str
     parent: int
     is_end_site: bool
+    has_end_site: bool = False
     offset: list[float] | None = None
     channels: list[tuple[int, int]] = field(default_factory=list)  # column, place in _CHANNELS
 
@@ -52,7 +53,11 @@ def _hierarchy(lines: list[Line]) -> list[_Joint]:
             inside.append(len(joints) - 1)
             awaits_brace = False
         elif keyword in (("joint", "end") if joint else ("root",)):
-            name = f"{joint.name}_end" if joint and keyword == "end" else " ".join(words)
+            if joint and (joint.is_end_site or (keyword == "end" and joint.has_end_site)):
+                line.expected("'}', since an End Site closes its chain")
+            name = " ".join(words)
+            if joint and keyword == "end":
+                name, joint.has_end_site = f"{joint.name}_end", True
             joints.append(_Joint(name, inside[-1] if inside else -1, keyword == "end"))
             awaits_brace = True
         elif joint is None:

@@ -1,7 +1,11 @@
 """Tables: wide, with a row for each shape, or long, with a row for each point."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import dropwhile
 from operator import itemgetter
 from pathlib import Path
 
@@ -17,6 +21,7 @@ from viewfold.io._text import Row, fail, is_value, last_line, numbers, read_text
 _SEPARATORS = "\t;,| "
 _TOP_LINES = 50  # how far down the header may stand
 _MOST_GAPS = 100  # a long table fills at least one in this many of its specimens' landmarks
+_UNIT = re.compile(r"-?|[(\[][^\d]*[)\]]|units?|[uµμmc]?m|px|pixels?", re.I)
 _ASK_FOR_COLUMNS = "pass columns=(specimen column, landmark column), with None for one it lacks"
 
 
@@ -24,7 +29,15 @@ def _tops(text: str) -> Iterator[tuple[str, list[Row]]]:
     top = "\n".join(text.split("\n", _TOP_LINES)[:_TOP_LINES])
     for separator in _SEPARATORS:
         if separator in top:
-            yield separator, [r for r in rows_of(top, separator) if r.cells[0][:1] != "#"]
+            yield separator, rows_of(top, separator)
+
+
+def _as_header(row: Row, above: Row | None) -> Header | None:
+    if not row.cells[0].startswith("#"):
+        return _csv_header.parse(row, above)
+    with suppress(ValueError):  # a comment may be anything, even numpy.savetxt's header
+        return _csv_header.parse(Row(row.number, [row.cells[0].lstrip("# "), *row.cells[1:]]), None)
+    return None
 
 
 def _find_header(text: str) -> tuple[str, Header] | None:
@@ -32,7 +45,7 @@ def _find_header(text: str) -> tuple[str, Header] | None:
     fallback = None
     for separator, rows in _tops(text):
         for i, row in enumerate(rows):
-            if header := _csv_header.parse(row, rows[i - 1] if i else None):
+            if header := _as_header(row, rows[i - 1] if i else None):
                 columns = next(iter(header.coordinates.values()))
                 below = rows[i + 1].cells if i + 1 < len(rows) else []
                 if all(c < len(below) and is_value(below[c]) for c in columns):
@@ -41,10 +54,22 @@ def _find_header(text: str) -> tuple[str, Header] | None:
     return fallback
 
 
+def _is_numeric(cells: list[str]) -> bool:
+    return any(cells) and all(map(is_value, cells))
+
+
+def _is_title(row: Row) -> bool:
+    return not is_value(row.cells[0]) and not any(row.cells[1:])
+
+
 def _body(text: str, separator: str, after: int) -> list[Row]:
     rows = [row for row in rows_of(text, separator) if row.number > after]
     # A comment has no values, unlike the row of a specimen called "#12".
-    rows = [r for r in rows if r.cells[0][:1] != "#" or any(c and is_value(c) for c in r.cells)]
+    rows = [r for r in rows if r.cells[0][:1] != "#" or _is_numeric(r.cells[-2:])]
+    if rows and all(map(_UNIT.fullmatch, rows[0].cells)):
+        del rows[0]
+    if rows and rows[-1].cells[0].lower() in ("total", "sum"):
+        del rows[-1]
     if not rows:
         fail(last_line(text), "the file ends before its first row of coordinates")
     return rows
@@ -98,6 +123,8 @@ def _long(header: Header, rows: list[Row], options: Options) -> Content:
             fail(rows[labels.index("")].number, f"{header.row.cells[key[0]]!r} is empty")
     if not landmark_key:
         landmarks = _count_within(specimens, rows)
+    landmarks = _one_spelling(landmarks, specimens)
+    specimens = _one_spelling(specimens, landmarks)
 
     ids = {label: place for place, label in enumerate(dict.fromkeys(specimens))}
     names = list(dict.fromkeys(landmarks))
@@ -117,6 +144,19 @@ def _long(header: Header, rows: list[Row], options: Options) -> Content:
     return Content(points, names, list(ids), axes=header.axes)
 
 
+def _one_spelling(labels: list[str], partners: list[str]) -> list[str]:
+    """Merge "eye", "Eye" and "eye.", unless they occur with one partner and so mean two things."""
+    first: dict[str, str] = {}
+    spelling = {
+        label: first.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+        for label in dict.fromkeys(labels)
+    }
+    if len(first) == len(spelling):
+        return labels
+    merged = [spelling[label] for label in labels]
+    return merged if len(set(zip(merged, partners, strict=True))) == len(labels) else labels
+
+
 def _count_within(specimens: list[str], rows: list[Row]) -> list[str]:
     """Name points by their order, which is safe only if no specimen lacks one."""
     counts: Counter[str] = Counter()
@@ -133,12 +173,13 @@ def _count_within(specimens: list[str], rows: list[Row]) -> list[str]:
 
 def _without_header(text: str, dims: int | None) -> Content:
     """Read rows of numbers, each of which may start with a label."""
-    usable = (s for s, top in _tops(text) if top and sum(map(is_value, top[0].cells[1:])) > 0)
-    rows = _body(text, next(usable, ","), 0)
+    fitting = {s: sum(_is_numeric(row.cells[1:]) for row in top) for s, top in _tops(text)}
+    rows = _body(text, max(fitting, key=fitting.__getitem__, default=","), 0)
+    rows = list(dropwhile(_is_title, rows)) or rows
     first = rows[0]
-    while not first.cells[-1] and not any(any(r.cells[len(first.cells) - 1 :]) for r in rows):
-        first.cells.pop()  # a separator at the end of every line
     width = len(first.cells)
+    if not any(any(row.cells[width - 1 :]) for row in rows):
+        width -= 1  # a separator at the end of every line
     if width < 2 or not all(map(is_value, first.cells[1:])):
         wanted = "a header with x and y, x1 and y1, or nose_x and nose_y"
         fail(first.number, f"expected {wanted}, but found {listing(first.cells)}")

@@ -96,7 +96,7 @@ def read_json(path: Path, options: Options) -> Content:
     points = [point for markup in markups for point in markup["controlPoints"]]
     return Content(
         np.array([[_position(point, place) for place, point in enumerate(points)]]),
-        [str(point.get("label", place)) for place, point in enumerate(points, 1)],
+        [str(point.get("label") or place) for place, point in enumerate(points, 1)],
         unit=unit,
         axes=axes,
     )

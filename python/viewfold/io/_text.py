@@ -1,6 +1,7 @@
 """Lines, numbers and errors, for all the text formats."""
 
 import csv
+import io
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -13,7 +14,7 @@ from viewfold._arrays import Doubles
 
 LARGEST = 1e150  # a product of two such numbers is still finite
 _MISSING = frozenset(["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", ".", "-"])
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
 
 
 def fail(line: int, problem: str) -> NoReturn:
@@ -73,7 +74,7 @@ def lines_of(text: str) -> list[Line]:
 
 def rows_of(text: str, separator: str) -> list[Row]:
     """Return the rows of a delimited table that have content, with their cells stripped."""
-    lines = text.replace("\r", "").split("\n")  # Slicer leaves CRs in the middle of rows
+    lines = io.StringIO(text.replace("\r", ""))  # Slicer leaves CRs in the middle of rows
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         rows = [Row(reader.line_num, list(map(str.strip, cells))) for cells in reader]
@@ -111,18 +112,15 @@ def numbers(cells: list[str], line_of: Callable[[int], int]) -> Doubles:
 
 
 def _require_decimal_commas(cells: list[str], line_of: Callable[[int], int]) -> None:
-    """Refuse commas that could separate thousands."""
-    with_comma = [i for i, cell in enumerate(cells) if "," in cell]
-    has_points = any("." in cell and cell != "." for cell in cells)
-    has_whole_numbers = any(cell.lstrip("+-").isdigit() for cell in cells)
-    if has_points or (
-        has_whole_numbers and all(_THOUSANDS.fullmatch(cells[i]) for i in with_comma)
-    ):
-        fail(
-            line_of(with_comma[0]),
-            f"the comma in {cells[with_comma[0]][:60]!r} may mark decimals or thousands; "
-            "write all numbers like 1234.5",
-        )
+    """Refuse numbers with commas if a comma or a point could separate thousands."""
+    grouped = [i for i, cell in enumerate(cells) if _THOUSANDS.fullmatch(cell)]
+    is_mixed = any("." in cell and cell != "." for cell in cells)
+    could_all_be_whole = len(grouped) == sum("," in cell for cell in cells) and any(
+        cell.lstrip("+-").isdigit() for cell in cells
+    )
+    if grouped and (is_mixed or could_all_be_whole):
+        problem = f"the separator in {cells[grouped[0]]!r} may mark decimals or thousands"
+        fail(line_of(grouped[0]), f"{problem}; write all numbers like 1234.5")
 
 
 def coordinates(lines: Sequence[Line]) -> Doubles:

@@ -1,0 +1,121 @@
+import numpy as np
+import pytest
+from numpy import nan
+from numpy.testing import assert_array_equal
+
+import viewfold as vf
+
+FISH = [[[1.5, 2.25], [3.5, -4.5]], [[1205.5, 6.5], [nan, nan]], [[9.5, 10.5], [11.5, 12.75]]]
+TWO = [[[1, 2], [3, 4]], [[5, 6], [7, 8]]]
+
+
+@pytest.mark.parametrize("name", ["fish_wide.csv", "fish_long.csv"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        str,
+        lambda text: text.replace(",", "\t"),
+        lambda text: text.replace(",", "   "),
+        lambda text: text.replace(",", ", "),
+        lambda text: text.replace(",", ";").replace(".", ","),
+        lambda text: text.replace(",", ";").replace(".", ",", 2),
+        lambda text: text.replace("\n", ",\n") + ",,,\n",
+        lambda text: "Fish; May, 2020\n# by x, y\n\n" + text + "# the end, at last\n",
+        lambda text: '"' + text.strip().replace(",", '","').replace("\n", '"\n"') + '"',
+        lambda text: text.replace("\n", "\n,,(mm),(mm)\n", 1) + "Total,,1,2\n",
+        lambda text: text.replace("-", "−").replace("NA", ""),
+        lambda text: text.replace("roach,eye", "Roach,EYE."),
+    ],
+)
+def test_both_forms_however_they_were_saved(samples, read, name, change):
+    fish = read(name, change((samples / name).read_text()))
+    assert (fish.names, fish.ids) == (("eye", "fin"), ("perch", "pike", "roach"))
+    assert_array_equal(fish.points, FISH)
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("name,x1,y1,x2,y2", ("1", "2")),
+        (",X.1,Y.1,X.2,Y.2", ("1", "2")),
+        ("file,1.X,1.Y,2.X,2.Y", ("1", "2")),
+        ("year,x_nose,y_nose,x_thorax,y_thorax", ("nose", "thorax")),
+        ("index,NoseX,NoseY,ThoraxX,ThoraxY", ("Nose", "Thorax")),
+        ("id,nose x (mm),nose y (mm),ear x (mm),ear y (mm)", ("nose", "ear")),
+        ("id,x,y,x,y", ("1", "2")),
+        ("scorer,n,n,n,n\nbodyparts,nose,nose,ear,ear\ncoords,x,y,x,y", ("nose", "ear")),
+    ],
+)
+def test_wide_headings(read, header, names):
+    table = read("t.csv", f"{header}\na,1,2,3,4\nb,5,6,7,8")
+    assert (table.names, table.ids) == (names, ("a", "b"))
+    assert_array_equal(table.points, TWO)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("x1,x2,y1,y2\n1,3,2,4\n5,7,6,8", {}),
+        ("# x1,y1,x2,y2\n1,2,3,4\n5,6,7,8", {}),
+        ("x1,y1,x2,y2,x3,y3\n1,2,3,4,0,0\n5,6,7,8,0,0", {"names": ["1", "2"]}),
+        ("id,x1,y1,x2,y2\n#1,1,2,3,4\n#2,5,6,7,8", {}),
+        ("1,2,3,4\n5,6,7,8", {"dims": 2}),
+        ("Two shapes\n1,2,3,4,\n5,6,7,8,", {"dims": 2}),
+        ("10 1 2 3 4\n11 5 6 7 8", {"dims": 2}),
+        ("id,x,y\na,1,2\na,3,4\nb,5,6\nb,7,8", {}),
+        ("Frame No,Y,X,Joint_ID\n0,4,3,10\n0,2,1,9\n1,6,5,9\n1,8,7,10", {}),
+        ("subject,frame,point,x,y\ns,1,N,1,2\ns,1,n,3,4\ns,2,N,5,6\ns,2,n,7,8", {}),
+        ("id,specimen,lm,pos_x,pos_y\n1,a,p,1,2\n2,a,q,3,4\n3,b,p,5,6\n4,b,q,7,8", {}),
+        ("tag,fish,x,y\np,a,1,2\np,b,5,6\nq,a,3,4\nq,b,7,8", {"columns": ("fish", "tag")}),
+        ("fish,sex,x,y\na,f,1,2\na,f,3,4\nb,m,5,6\nb,m,7,8", {"columns": ("fish", None)}),
+    ],
+)
+def test_layouts(read, text, options):
+    assert_array_equal(read("t.csv", text, **options).points, TWO)
+
+
+@pytest.mark.parametrize(
+    "text", ["x,y\n1,2\n3,4", "1 2\n3 4", "a,1,2\nb,3,4", "label;X;Y\na;1;2\nb;3;4", "1,0 2\n3 4,0"]
+)
+def test_a_list_of_points_is_one_shape(read, text):
+    shape = read("one.txt", text)
+    assert shape.ids == ("one",)
+    assert_array_equal(shape.points, TWO[:1])
+
+
+def test_a_landmark_without_one_coordinate_is_missing(read):
+    assert np.isnan(read("t.csv", "x,y,z\n1,,3").points).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x1,y1,x2,y2\n1,2,3,4\n5,6,7", "3: expected 4 fields"),
+        ("x1,y1,x2,y2\n1,2,3,4,5", "2: expected 4 fields"),
+        ("x1,y1,x2,y2,x3\n1,2,3,4,5", "1: a landmark needs one column for each of xy; got 'x3'"),
+        ("x1,y1,z1,x2,y2\n1,2,3,4,5", "1: a landmark needs one column for each of xyz"),
+        ("x,y\n1,2\n3,about 4", "3: expected a number"),
+        ("x,y\n1,2\n3,1_0", "3: expected a number"),
+        ("x,y\n1,inf", "2: expected a number"),
+        ('x,y\n"1,205",7', "2: the separator in '1,205' may mark"),
+        ("x;y\n1.205;7,5", "2: the separator in '1.205' may mark"),
+        ("x,y\n", "1: the file ends before"),
+        ("1,2,3,4,5,6", "1: .* pass dims=2 or 3"),
+        ("1,5,6\n2,7,8", "1: .* pass dims=2 or 3"),
+        ("a,b,c\n1,2,3", "1: expected a header with x and y"),
+        ("tag,fish,x,y\np,a,1,2", "1: the meaning of 'tag', 'fish' is unclear; pass columns="),
+        ("specimen,lm,x,y\na,1,1,2\na,1,3,4", "3: landmark '1' occurs again for specimen 'a'"),
+        ("specimen,lm,x,y\na,1,1,2\n,2,3,4", "3: 'specimen' is empty"),
+        ("specimen,x,y\na,1,2\na,3,4\nb,5,6", "4: 'b' has 1 points, but the first has 2"),
+        ("specimen,lm,x,y\n" + "".join(f"{i},{i},1,2\n" for i in range(200)), "1: 200 rows"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_unclear_tables_are_refused_with_their_line(read, text, message):
+    with pytest.raises(ValueError, match=rf"t\.csv, line {message}"):
+        read("t.csv", text)
+
+
+def test_an_unknown_column_is_named(samples):
+    with pytest.raises(ValueError, match="no column is named 'fish'"):
+        vf.io.read_landmarks(samples / "fish_long.csv", columns=("fish", None))
