@@ -2,6 +2,7 @@
 
 namespace viewfold::bindings {
 void bind_motion(py::module_& module);
+void bind_shapes(py::module_& module);
 void bind_support(py::module_& module);
 void bind_mapping(py::module_& module);
 void bind_alignment(py::module_& module);
@@ -10,6 +11,7 @@ void bind_alignment(py::module_& module);
 PYBIND11_MODULE(_core, module) {
   using namespace viewfold::bindings;
   bind_support(module);
+  bind_shapes(module);
   bind_motion(module);
   bind_mapping(module);
   bind_alignment(module);

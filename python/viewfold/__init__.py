@@ -9,6 +9,10 @@ from viewfold._gpa import gpa
 from viewfold._mapping import Mapping, Neighbours
 from viewfold._runtime import get_num_threads, instruction_set, set_num_threads
 from viewfold._saved import load
+from viewfold._shape_model import Projection, ShapeModel
+from viewfold._shape_moments import ShapeMoments
+from viewfold._subspace import SeparateBases, cpa, cspa, dspa, ppa, separate_bases
+from viewfold._views import Views
 
 __version__ = "0.1.0"
 
@@ -17,10 +21,20 @@ __all__ = [
     "Alignment",
     "Mapping",
     "Neighbours",
+    "Projection",
+    "SeparateBases",
+    "ShapeModel",
+    "ShapeMoments",
+    "Views",
+    "cpa",
+    "cspa",
+    "dspa",
     "get_num_threads",
     "gpa",
     "instruction_set",
     "load",
+    "ppa",
+    "separate_bases",
     "set_num_threads",
 ]
 

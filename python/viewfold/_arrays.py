@@ -19,16 +19,20 @@ def _as_array(values: ArrayLike, name: str) -> NDArray[Any]:
         raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
 
 
+def is_read_in_place(values: NDArray[Any]) -> bool:
+    """Return whether the C++ library can read this array's memory as it is."""
+    flags = values.flags
+    return values.dtype in _READ_IN_PLACE and flags.c_contiguous and flags.aligned
+
+
 def as_real(values: ArrayLike, name: str) -> Floats:
     """Return C-contiguous float32 or float64 values, copied only if need be.
 
     Masked entries become NaN. One-byte integers, as in images, and floats of up to four bytes
     become float32; everything else becomes float64.
     """
-    if type(values) is np.ndarray and values.dtype in _READ_IN_PLACE:
-        flags = values.flags
-        if flags.c_contiguous and flags.aligned:
-            return values
+    if type(values) is np.ndarray and is_read_in_place(values):
+        return values
     array = _as_array(values, name)
     if array.dtype.kind not in "biufO":
         raise ValueError(f"{name} must hold real numbers; got the type {array.dtype}")

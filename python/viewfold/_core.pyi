@@ -10,15 +10,22 @@ import numpy.typing
 __all__: list[str] = [
     "AlignedShapes",
     "Alignment",
+    "DEFAULT_DEVIATIONS",
     "Joint",
+    "MOST_MOMENT_LANDMARKS",
     "Mapping",
     "ModelFile",
+    "ShapeModel",
+    "ShapeMoments",
+    "Views",
+    "cspa",
     "forward_kinematics",
     "get_num_threads",
     "gpa",
     "instruction_set",
     "parse_amc_frames",
     "parse_bvh_frames",
+    "separate_bases",
     "set_num_threads",
 ]
 
@@ -31,6 +38,101 @@ class ModelFile:
     def write(self, path: os.PathLike | str | bytes) -> None: ...
     @property
     def kind(self) -> str: ...
+
+class Views:
+    @staticmethod
+    def discrete(
+        rotations: numpy.typing.NDArray[numpy.floating[typing.Any]],
+        weights: numpy.typing.NDArray[numpy.floating[typing.Any]] | None,
+    ) -> Views: ...
+    @staticmethod
+    def euler(
+        sequence: str,
+        ranges: typing.Annotated[
+            collections.abc.Sequence[
+                typing.Annotated[
+                    collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
+                    "FixedSize(2)",
+                ]
+            ],
+            "FixedSize(3)",
+        ],
+        degrees: bool,
+        measure: str | None,
+    ) -> Views: ...
+    @staticmethod
+    def from_file(file: ModelFile) -> Views: ...
+    @staticmethod
+    def mixture(
+        views: collections.abc.Sequence[Views],
+        weights: numpy.typing.NDArray[numpy.floating[typing.Any]] | None,
+    ) -> Views: ...
+    @staticmethod
+    def uniform() -> Views: ...
+    def sample(
+        self,
+        count: typing.SupportsInt | typing.SupportsIndex,
+        seed: typing.SupportsInt | typing.SupportsIndex,
+    ) -> numpy.typing.NDArray[numpy.float64]: ...
+    def summary(self) -> str: ...
+    def to_file(self) -> ModelFile: ...
+    @property
+    def moments(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class ShapeMoments:
+    @staticmethod
+    def from_file(file: ModelFile) -> ShapeMoments: ...
+    def __init__(self, shapes: numpy.typing.NDArray[numpy.floating[typing.Any]]) -> None: ...
+    def mean(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    def plus(self, other: ShapeMoments) -> ShapeMoments: ...
+    def second_moment(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    def to_file(self) -> ModelFile: ...
+    @property
+    def n_landmarks(self) -> int: ...
+    @property
+    def n_shapes(self) -> int: ...
+
+class ShapeModel:
+    @staticmethod
+    def from_file(file: ModelFile) -> ShapeModel: ...
+    def limits(
+        self, deviations: typing.SupportsFloat | typing.SupportsIndex
+    ) -> numpy.typing.NDArray[numpy.float64]: ...
+    def project(
+        self,
+        shapes: numpy.typing.NDArray[numpy.floating[typing.Any]],
+        confidences: numpy.typing.NDArray[numpy.floating[typing.Any]] | None,
+        clamp: typing.SupportsFloat | typing.SupportsIndex | None,
+    ) -> tuple[
+        numpy.typing.NDArray[numpy.floating[typing.Any]],
+        numpy.typing.NDArray[numpy.floating[typing.Any]],
+        numpy.typing.NDArray[numpy.floating[typing.Any]],
+        numpy.typing.NDArray[numpy.floating[typing.Any]],
+        numpy.typing.NDArray[numpy.floating[typing.Any]],
+    ]: ...
+    def reconstruct(
+        self,
+        shapes: numpy.typing.NDArray[numpy.floating[typing.Any]],
+        confidences: numpy.typing.NDArray[numpy.floating[typing.Any]] | None,
+        clamp: typing.SupportsFloat | typing.SupportsIndex | None,
+    ) -> numpy.typing.NDArray[numpy.floating[typing.Any]]: ...
+    def synthesize(
+        self,
+        coefficients: numpy.typing.NDArray[numpy.floating[typing.Any]],
+        affine: numpy.typing.NDArray[numpy.floating[typing.Any]] | None,
+        translation: numpy.typing.NDArray[numpy.floating[typing.Any]] | None,
+    ) -> numpy.typing.NDArray[numpy.floating[typing.Any]]: ...
+    def to_file(self) -> ModelFile: ...
+    @property
+    def basis(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def names(self) -> list[str]: ...
+    @property
+    def reference(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def total_variance(self) -> float: ...
+    @property
+    def variances(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
 class Joint:
     def __init__(
@@ -122,6 +224,12 @@ class Alignment:
     @property
     def weights(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
+def cspa(
+    shapes: numpy.typing.NDArray[numpy.floating[typing.Any]] | ShapeMoments,
+    views: Views,
+    n_components: int | float | None,
+    names: collections.abc.Sequence[str],
+) -> ShapeModel: ...
 def forward_kinematics(
     joints: collections.abc.Sequence[Joint],
     motion: numpy.typing.NDArray[numpy.floating[typing.Any]],
@@ -149,4 +257,13 @@ def parse_bvh_frames(
     channels: typing.SupportsInt | typing.SupportsIndex,
     first_line: typing.SupportsInt | typing.SupportsIndex,
 ) -> numpy.typing.NDArray[numpy.float64]: ...
+def separate_bases(
+    shapes: numpy.typing.NDArray[numpy.floating[typing.Any]] | ShapeMoments,
+    views: Views,
+    n_components: int | float | None,
+    names: collections.abc.Sequence[str],
+) -> tuple[ShapeModel, ShapeModel]: ...
 def set_num_threads(count: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+
+DEFAULT_DEVIATIONS: float = 3.0
+MOST_MOMENT_LANDMARKS: int = 4096

@@ -40,6 +40,8 @@ struct Projection {
 /// Immutable, cheap to copy, and safe to share between threads.
 class ShapeModel : public Saveable<ShapeModel> {
  public:
+  static constexpr double kDefaultDeviations = 3;
+
   struct State;
   explicit ShapeModel(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
@@ -55,7 +57,7 @@ class ShapeModel : public Saveable<ShapeModel> {
   double total_variance() const;
   const std::vector<std::string>& names() const;
   /// (components): how far coefficients / scale go within so many standard deviations.
-  Array<double> limits(double deviations = 3) const;
+  Array<double> limits(double deviations = kDefaultDeviations) const;
 
   /// `shapes` is (..., landmarks, 2). NaN marks a missing landmark.
   Projection project(const ArrayView& shapes, const FitOptions& options = {}) const;

@@ -7,3 +7,7 @@
 #include "viewfold/model_file.hpp"
 #include "viewfold/motion.hpp"
 #include "viewfold/runtime.hpp"
+#include "viewfold/shape_model.hpp"
+#include "viewfold/shape_moments.hpp"
+#include "viewfold/subspace.hpp"
+#include "viewfold/views.hpp"

@@ -1,0 +1,207 @@
+#include "kernels/shape_panels.hpp"
+
+#include "kernels/tile.hpp"
+
+namespace viewfold::kernels {
+namespace {
+
+using Doubles = Vec<double>;
+constexpr int kWidth = kLanes<double>;
+constexpr Index kCacheLine = 64;
+
+VIEWFOLD_INLINE double* column_of(const Panels& panels, Index column) {
+  return panels.data + column / kPanelColumns * panels.panel_step + column % kPanelColumns;
+}
+
+template <class Value>
+VIEWFOLD_INLINE Doubles by_lane(Value value) {
+  Doubles lanes{};
+  VIEWFOLD_UNROLL
+  for (int lane = 0; lane < kWidth; ++lane) lanes[lane] = static_cast<double>(value(lane));
+  return lanes;
+}
+
+/// One point, repeated along three vectors, after which the pattern starts again.
+template <int dims>
+struct Repeated {
+  Doubles vectors[3];
+
+  template <class T>
+  VIEWFOLD_INLINE explicit Repeated(const T* point) {
+    VIEWFOLD_UNROLL
+    for (int v = 0; v < 3; ++v) {
+      const Doubles axis = by_lane([&](int lane) { return (v * kWidth + lane) % dims; });
+      vectors[v] = axis == 0 ? broadcast<double>(point[0]) : broadcast<double>(point[1]);
+      if (dims == 3) vectors[v] = axis == 2 ? broadcast<double>(point[dims - 1]) : vectors[v];
+    }
+  }
+};
+
+template <int dims, class T>
+double pack_by_shape(const T* shapes, const Panels out) {
+  const Index values = out.cols - 1, shape_step = values + dims;
+  const Index whole = values / kWidth * kWidth, rest = values - whole;
+  const Doubles position = by_lane([&](int lane) { return lane - rest; });
+  const Doubles one = by_lane([&](int lane) { return lane == rest; });
+  double squares[dims] = {};
+  for (Index i = 0; i < out.rows; ++i) {
+    const T* first = shapes + i * shape_step;
+    const T* others = first + dims;
+    for (int p = 0; p < dims; ++p) squares[p] += static_cast<double>(first[p]) * first[p];
+    const Repeated<dims> origin(first);
+    double* to = out.data + i * out.row_step;
+    Index j = 0;
+    for (; j + 3 * kWidth <= whole; to += 3 * kWidth) {
+      VIEWFOLD_UNROLL
+      for (int v = 0; v < 3; ++v) {
+        store(to + v * kWidth, load_as<double>(others + j + v * kWidth) - origin.vectors[v]);
+      }
+      j += 3 * kWidth;
+      if (j % kPanelColumns == 0) to += out.panel_step - kPanelColumns;
+    }
+    Doubles last_origin = origin.vectors[0];
+    VIEWFOLD_UNROLL
+    for (int v = 0; v < 2; ++v) {
+      if (j == whole) break;
+      store(to, load_as<double>(others + j) - origin.vectors[v]);
+      last_origin = origin.vectors[v + 1];
+      j += kWidth;
+      to += kWidth;
+    }
+    // The last vector runs into the next shapes, where there are any.
+    const Doubles last =
+        dims + whole + kWidth <= (out.rows - i) * shape_step
+            ? load_as<double>(others + j)
+            : by_lane([&](int lane) { return lane < rest ? others[j + lane] : 0; });
+    store(to, position < 0 ? last - last_origin : one);
+  }
+  return squares[0] + squares[1] + (dims == 3 ? squares[dims - 1] : 0);
+}
+
+template <int dims, class T>
+void pack_by_landmark(const T* shapes, Index shape_step, const double* centroids,
+                      const Panels out) {
+  constexpr Index kPerLine = kCacheLine / sizeof(T), kShapesAhead = 2;
+  for (Index column = 0; column < out.cols; column += dims) {
+    const T* from = shapes + column / dims * shape_step;
+    if (column + kShapesAhead * dims < out.cols) {
+      for (Index j = 0; j < out.rows * dims; j += kPerLine) {
+        __builtin_prefetch(from + kShapesAhead * shape_step + j, 0, 2);
+      }
+    }
+    double centroid[dims];
+    for (int p = 0; p < dims; ++p) centroid[p] = centroids[column + p];
+    double* __restrict to = column_of(out, column);
+    for (Index k = 0; k < out.rows; ++k, from += dims, to += out.row_step) {
+      for (int p = 0; p < dims; ++p) to[p] = from[p] - centroid[p];
+    }
+  }
+  for (Index column = out.cols; column % kMostLanes<double> != 0; ++column) {
+    for (Index k = 0; k < out.rows; ++k) column_of(out, column)[k * out.row_step] = 0;
+  }
+}
+
+template <int dims, class T>
+void measure_shape(const T* shape, Index landmarks, double* centroid, double* scatter) {
+  // Lane j of lagged[s] sums value j times value j + s, so it serves axis j % dims and a later one.
+  double origin[2 * dims], sum[dims] = {}, products[dims][dims] = {};
+  for (int p = 0; p < 2 * dims; ++p) origin[p] = shape[p % dims];
+  Repeated<dims> origins[3] = {Repeated<dims>(origin), Repeated<dims>(origin + 1),
+                               Repeated<dims>(origin + dims - 1)};
+  Doubles sums[3] = {}, lagged[dims][3] = {};
+  Index j = 0;
+  for (; j + 3 * kWidth + dims <= landmarks * dims; j += 3 * kWidth) {
+    VIEWFOLD_UNROLL
+    for (int v = 0; v < 3; ++v) {
+      const T* from = shape + j + v * kWidth;
+      const Doubles values = load_as<double>(from) - origins[0].vectors[v];
+      sums[v] += values;
+      VIEWFOLD_UNROLL
+      for (int s = 0; s < dims; ++s) {
+        lagged[s][v] += values * (load_as<double>(from + s) - origins[s].vectors[v]);
+      }
+    }
+  }
+  for (int lane = 0; lane < 3 * kWidth; ++lane) {
+    const int p = lane % dims;
+    sum[p] += sums[lane / kWidth][lane % kWidth];
+    for (int q = p; q < dims; ++q) products[p][q] += lagged[q - p][lane / kWidth][lane % kWidth];
+  }
+  for (; j < landmarks * dims; j += dims) {
+    for (int p = 0; p < dims; ++p) {
+      const double value = shape[j + p] - origin[p];
+      sum[p] += value;
+      for (int q = p; q < dims; ++q) products[p][q] += value * (shape[j + q] - origin[q]);
+    }
+  }
+  for (int p = 0; p < dims; ++p) {
+    const double offset = sum[p] / static_cast<double>(landmarks);
+    centroid[p] = origin[p] + offset;
+    for (int q = p; q < dims; ++q) {
+      scatter[p * dims + q] = scatter[q * dims + p] = products[p][q] - offset * sum[q];
+    }
+  }
+}
+
+template <int rows, int vectors>
+void add_tile(const double* left, const double* right, Index depth, double* out, Index out_step,
+              Upcoming& upcoming) {
+  Tile<double, rows, vectors> tile;
+  // One cache line for each step of the product: in a burst, they would stall it.
+  Index k = 0;
+  std::uintptr_t next = upcoming.begin;
+  for (; k < depth && next < upcoming.end; ++k, next += kCacheLine) {
+    __builtin_prefetch(reinterpret_cast<const void*>(next), 0, 2);
+    tile.add_product(left + k * kPanelColumns, 1, 0, right + k * kPanelColumns, 0, 1);
+  }
+  upcoming.begin = next;
+  tile.add_product(left + k * kPanelColumns, 1, kPanelColumns, right + k * kPanelColumns,
+                   kPanelColumns, depth - k);
+  tile.add_to(out, out_step);
+}
+
+}  // namespace
+
+template <Isa isa, class T>
+double ShapePacking<isa, T>::by_shape(const T* shapes, Index dims, Panels out) {
+  return dims == 2 ? pack_by_shape<2>(shapes, out) : pack_by_shape<3>(shapes, out);
+}
+
+template <Isa isa, class T>
+void ShapePacking<isa, T>::by_landmark(const T* shapes, Index shape_step, Index dims,
+                                       const double* centroids, Panels out) {
+  (dims == 2 ? pack_by_landmark<2, T> : pack_by_landmark<3, T>)(shapes, shape_step, centroids, out);
+}
+
+template <Isa isa, class T>
+void ShapePacking<isa, T>::measure(const T* shape, Index landmarks, Index dims, double* centroid,
+                                   double* scatter) {
+  (dims == 2 ? measure_shape<2, T> : measure_shape<3, T>)(shape, landmarks, centroid, scatter);
+}
+
+template <Isa isa>
+void PanelProducts<isa>::add_lower(Panels slab, Index first, Index last, double* out,
+                                   Index out_step, Upcoming upcoming) {
+  for (Index top = first * kPanelColumns; top < last * kPanelColumns; top += kPanelColumns) {
+    const Index bottom = min(top + kPanelColumns, slab.cols);
+    for (Index col = 0; col < bottom; col += Tile<double>::kColumns) {
+      for (Index row = top; row < bottom; row += kTileRows) {
+        const Index height = min<Index>(kTileRows, bottom - row);
+        if (row + height <= col) continue;
+        with_count<kTileRows>(height, [&](auto rows) {
+          with_count<kTileVectors>((row + height - col + kWidth - 1) / kWidth, [&](auto vectors) {
+            add_tile<decltype(rows)::value, decltype(vectors)::value>(
+                column_of(slab, row), column_of(slab, col), slab.rows, out + row * out_step + col,
+                out_step, upcoming);
+          });
+        });
+      }
+    }
+  }
+}
+
+template struct ShapePacking<kIsa, float>;
+template struct ShapePacking<kIsa, double>;
+template struct PanelProducts<kIsa>;
+
+}  // namespace viewfold::kernels

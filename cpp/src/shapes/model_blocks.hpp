@@ -1,0 +1,27 @@
+// How a batch of 2-D shapes is cut into tasks and blocks.
+#pragma once
+
+#include <algorithm>
+
+#include "shapes/model_state.hpp"
+#include "shapes/thin_multiply.hpp"
+
+namespace viewfold {
+
+template <class T>
+using Rows = Eigen::Map<RowMatrix<T>>;
+template <class T>
+using ConstRows = Eigen::Map<const RowMatrix<T>>;
+
+/// Shapes go through both products a block at a time, while they are in cache.
+inline Index block_rows(const ShapeModel::State& model) {
+  return model.landmarks() <= 128 ? 48 : 24;
+}
+
+/// Whole blocks; large tasks keep threads from faulting in the same pages of the result.
+inline Index task_rows(const ShapeModel::State& model, Index count, bool has_gaps) {
+  const Index work = 4 * model.landmarks() * model.parameters() * (has_gaps ? 16 : 1);
+  return round_up(std::max(grain_for(work), count / 32), block_rows(model));
+}
+
+}  // namespace viewfold

@@ -1,0 +1,55 @@
+// What a ShapeModel holds, and the tables that fitting derives from it on first use.
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "viewfold/shape_model.hpp"
+
+namespace viewfold {
+
+// A model's parameters are coordinates along orthonormal axes: the translation along x and y; the
+// reference's first column along x and y, then its second; and the components.
+inline constexpr Index kFirstAffine = 2, kFirstComponent = 6;
+
+/// The axes as right operands of thin_multiply.
+template <class T>
+struct ModelAxes {
+  Array<T> to_parameters;  // (2 * landmarks, parameters, padded)
+  Array<T> to_shapes;      // (parameters, 2 * landmarks, padded)
+  double lengths[3];       // of the reference's columns, and of a column of ones
+};
+
+/// A Gaussian prior on shapes, for filling in what is missing or doubtful.
+struct GapPrior {
+  Array<double> axes;       // (2 * landmarks, size, padded): the model's, then the spare components
+  Array<double> penalties;  // (size): the noise variance over the variance along each axis
+  Array<double> firmness;   // (landmarks): the noise variance over that of each, given the others
+};
+
+struct ShapeModel::State {
+  Array<double> reference, basis, variances;
+  Array<double> spare_basis, spare_variances;  // the first discarded components
+  double total_variance = 0;
+  std::vector<std::string> names;
+
+  Index landmarks() const { return reference.rows(); }
+  Index parameters() const { return kFirstComponent + variances.size(); }
+
+  template <class T>
+  const ModelAxes<T>& axes() const;
+  const GapPrior& prior() const;
+
+ private:
+  template <class Table>
+  struct Lazy {
+    std::once_flag is_made;
+    Table table;
+  };
+  mutable std::tuple<Lazy<ModelAxes<float>>, Lazy<ModelAxes<double>>> axes_;
+  mutable Lazy<GapPrior> prior_;
+};
+
+}  // namespace viewfold

@@ -1,0 +1,27 @@
+// The Gram matrix of a tall matrix that exists only a slab of rows at a time.
+#pragma once
+
+#include <functional>
+
+#include "kernels/shape_panels.hpp"
+#include "viewfold/array.hpp"
+
+namespace viewfold {
+
+struct SlabSource {
+  Index rows, cols;
+  /// Fills `slab` with the rows from `first` on. What it returns is summed.
+  std::function<double(Index first, kernels::Panels slab)> pack;
+  /// Where the rows are packed from, if they follow each other in memory.
+  const void* memory = nullptr;
+  Index row_bytes = 0;
+};
+
+struct PanelGram {
+  Array<double> products;  // (cols, cols rounded up to kMostLanes): symmetric, then finite padding
+  double packed = 0;       // the sum of what `pack` returned
+};
+
+PanelGram panel_gram(const SlabSource& source);
+
+}  // namespace viewfold

@@ -1,0 +1,87 @@
+#include "shapes/projected_moment.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "shapes/shape_rows.hpp"
+#include "viewfold/shape_moments.hpp"
+
+namespace viewfold {
+namespace {
+
+using Matrix = RowMatrix<double>;
+
+// Costs are in the time of a multiply-add in a large product.
+
+/// A dense solve, or a search whose rounds take `per_vector` for each vector, whichever is less.
+double eigen_cost(Index size, double per_vector, Index components) {
+  const double side = static_cast<double>(size), block = 1.25 * components + 2;
+  return std::min(6 * side * side * side, 20 * block * (per_vector + 200 * block * side));
+}
+
+double moment_cost(const Extents& shape, const Cameras& cameras, Index components) {
+  const double side = static_cast<double>(shape[1] * shape[2]);
+  const Index size = shape[1] * cameras.image_dims;
+  constexpr double kPerEntry = 150;  // centring, projecting, and fresh memory for both
+  return (0.5 * shape[0] + kPerEntry) * side * side +
+         eigen_cost(size, 2.0 * size * size, components);
+}
+
+double rows_cost(const Extents& shape, const Cameras& cameras, Index components) {
+  const double side = static_cast<double>(shape[0] * shape[2]);
+  const Index views = cameras.image_dims < cameras.dims ? cameras.moments.rows() : 1;
+  return ShapeRows::expected_cost(shape, components) +
+         eigen_cost(shape[0] * views, 3 * side * std::min<double>(side, shape[1]), components);
+}
+
+}  // namespace
+
+Cameras Cameras::of(const Views& views) {
+  return {2, 3, Eigen::Map<const Matrix>(views.moments().data(), 9, 9).topLeftCorner(6, 6)};
+}
+
+Cameras Cameras::identity(Index dims) {
+  const Eigen::VectorXd flat = Matrix::Identity(dims, dims).reshaped();
+  return {dims, dims, flat.lazyProduct(flat.transpose())};
+}
+
+Cameras Cameras::merged() const {
+  Cameras single{1, dims, Matrix::Zero(dims, dims)};
+  for (Index a = 0; a < image_dims; ++a) {
+    single.moments += moments.block(a * dims, a * dims, dims, dims);
+  }
+  return single;
+}
+
+Matrix Cameras::virtual_views() const {
+  const Eigenpairs pairs = leading_eigenpairs(moments, moments.rows());
+  const auto values = pairs.values.matrix().col(0);
+  const Index count = (values.array() > 2e-15 * values[0]).count();
+  return values.head(count).cwiseSqrt().asDiagonal() * pairs.vectors.matrix().topRows(count);
+}
+
+Index ProjectedMoment::rank_of(const Array<double>& values) const {
+  return (values.matrix().array() > noise()).count();
+}
+
+std::unique_ptr<ProjectedMoment> cheapest_route(const ArrayView& shapes, std::string_view name,
+                                                Cameras cameras, Index components) {
+  // The second moment must also be small beside the shapes themselves, or small outright.
+  constexpr Index kAlwaysAffordable = 1024;
+  const Index landmarks = shapes.shape(1);
+  const bool is_affordable = landmarks <= std::min(ShapeMoments::kMostLandmarks,
+                                                   std::max(kAlwaysAffordable, shapes.rows() / 4));
+  if (is_affordable && moment_cost(shapes.shape(), cameras, components) <=
+                           rows_cost(shapes.shape(), cameras, components)) {
+    return moment_route(std::make_shared<const ShapeSums>(sum_shapes(shapes, name)),
+                        std::move(cameras));
+  }
+  return gram_route(shapes, name, std::move(cameras), components);
+}
+
+Eigenpairs first_pairs(const Eigenpairs& pairs, Index count) {
+  return {ArrayView(pairs.values).slice(0, count).copy<double>(),
+          ArrayView(pairs.vectors).slice(0, count).copy<double>()};
+}
+
+}  // namespace viewfold

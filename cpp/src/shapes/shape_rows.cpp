@@ -1,0 +1,145 @@
+#include "shapes/shape_rows.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "shapes/panel_gram.hpp"
+#include "shapes/shape_sums.hpp"
+#include "shapes/thin_multiply.hpp"
+
+namespace viewfold {
+namespace {
+
+using Matrix = RowMatrix<double>;
+
+constexpr Index kSlabLandmarks = 64;
+
+// Costs are in multiply-adds for each coordinate of the input.
+
+double gram_cost(Index size) {
+  constexpr Index kMostRows = 9000;  // 650 MB
+  return size > kMostRows ? std::numeric_limits<double>::infinity() : 0.5 * size;
+}
+
+/// Reading and centring a coordinate takes as long as this many.
+constexpr double kReadingCost = 24;
+
+double pass_cost(Index vectors) { return kReadingCost + padded(vectors) + vectors; }
+
+/// Typical numbers of rounds: for the reference, then for the basis.
+double search_cost(Index components) {
+  return 6 * pass_cost(4) + (components > 0 ? 10 * pass_cost(5 * components / 2 + 4) : 0);
+}
+
+Array<double> as_columns(const Matrix& rows) {
+  Array<double> columns({rows.cols(), padded(rows.rows())}, 0.0);
+  columns.matrix().leftCols(rows.rows()) = rows.transpose();
+  return columns;
+}
+
+}  // namespace
+
+ShapeRows::ShapeRows(const ArrayView& shapes, std::string_view name)
+    : shapes_(shapes), centroids_({count(), dims()}) {
+  Array<double> scatters({count(), dims() * dims()});
+  parallel_chunks(count(), grain_for(4 * shapes.cols()), [&](Index begin, Index end) {
+    shapes.visit([&](auto* data) {
+      with_isa([&](auto isa) {
+        for (Index i = begin; i < end; ++i) {
+          kernels::ShapePacking<isa, ElementOf<decltype(data)>>::measure(
+              data + i * shapes.cols(), landmarks(), dims(), centroids_.row(i), scatters.row(i));
+        }
+      });
+    });
+  });
+  scatter_ = scatters.matrix().colwise().sum().eval().reshaped(dims(), dims());
+  const double squares =
+      scatter_.trace() + static_cast<double>(landmarks()) * centroids_.matrix().squaredNorm();
+  require_finite_squares(shapes, name, squares);
+  rounding_ = rounding_of(shapes, squares);
+}
+
+double ShapeRows::expected_cost(const Extents& shape, Index components) {
+  const Index size = shape[0] * shape[2];
+  return static_cast<double>(size * shape[1]) *
+         (3 * kReadingCost + std::min(gram_cost(size), search_cost(components)));
+}
+
+void ShapeRows::expect(Index components) {
+  if (gram_.empty() && gram_cost(size()) <= search_cost(components)) form_gram();
+}
+
+void ShapeRows::pack(Index first_landmark, kernels::Panels slab) const {
+  shapes_.visit([&](auto* data) {
+    with_isa([&](auto isa) {
+      kernels::ShapePacking<isa, ElementOf<decltype(data)>>::by_landmark(
+          data + first_landmark * dims(), shapes_.cols(), dims(), centroids_.data(), slab);
+    });
+  });
+}
+
+void ShapeRows::form_gram() {
+  gram_ = panel_gram({landmarks(), size(),
+                      [&](Index first, kernels::Panels slab) {
+                        pack(first, slab);
+                        return 0.0;
+                      }})
+              .products;
+}
+
+template <class Use>
+void ShapeRows::for_slabs(Index begin, Index end, const Array<double>& columns,
+                          const Use& use) const {
+  // An odd number of cache lines spreads a column over the sets of the cache.
+  Array<double> slab({kSlabLandmarks, padded(size()) | kernels::kMostLanes<double>});
+  Array<double> product({kSlabLandmarks, columns.cols()});
+  for (Index first = begin; first < end; first += kSlabLandmarks) {
+    const Index rows = std::min(kSlabLandmarks, end - first);
+    pack(first, {slab.data(), rows, size(), slab.cols(), kernels::kPanelColumns});
+    const auto packed = slab.matrix().topLeftCorner(rows, size());
+    thin_multiply(packed, columns.matrix(), product.matrix().topRows(rows));
+    use(first, packed, product.matrix().topRows(rows));
+  }
+}
+
+Matrix ShapeRows::combine(const Matrix& weights) const {
+  const Array<double> columns = as_columns(weights);
+  Matrix combined(landmarks(), weights.rows());
+  const Index grain = std::max(grain_for(size() * columns.cols()), landmarks() / 16);
+  parallel_chunks(landmarks(), round_up(grain, kSlabLandmarks), [&](Index begin, Index end) {
+    for_slabs(begin, end, columns, [&](Index first, const auto&, const auto& product) {
+      combined.middleRows(first, product.rows()) = product.leftCols(weights.rows());
+    });
+  });
+  return combined;
+}
+
+Matrix ShapeRows::times_gram(const Matrix& weights) {
+  const Index vectors = weights.rows();
+  // Never more than twice the cost of the better choice, however slowly the search converges.
+  spent_ += pass_cost(vectors);
+  if (gram_.empty() && spent_ > gram_cost(size())) form_gram();
+  if (!gram_.empty()) {
+    Matrix images(vectors, size());
+    const Index grain = round_up(grain_for(size() * vectors), 4 * kernels::kPanelColumns);
+    parallel_chunks(size(), grain, [&](Index begin, Index end) {
+      thin_multiply(weights, gram_.matrix().middleCols(begin, end - begin),
+                    images.middleCols(begin, end - begin));
+    });
+    return images;
+  }
+  const Array<double> columns = as_columns(weights);
+  const auto part = [&](Index begin, Index end) {
+    Matrix sum = Matrix::Zero(vectors, size());
+    for_slabs(begin, end, columns, [&](Index, const auto& packed, const auto& product) {
+      thin_multiply(product.leftCols(vectors).transpose(), packed, sum, true);
+    });
+    return sum;
+  };
+  constexpr Index kMostNumbers = Index{1} << 24;
+  return parallel_sum(
+      landmarks(), 4 * kSlabLandmarks, part, [](Matrix& total, const Matrix& sum) { total += sum; },
+      std::clamp<Index>(kMostNumbers / weights.size(), 2, 16));
+}
+
+}  // namespace viewfold

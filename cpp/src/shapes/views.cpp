@@ -1,0 +1,228 @@
+#include "viewfold/views.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "shapes/euler_box.hpp"
+#include "shapes/shape_checks.hpp"
+#include "support/checks.hpp"
+#include "support/parallel.hpp"
+
+namespace viewfold {
+
+/// Every distribution is a mixture of boxes and single rotations.
+struct Views::State {
+  std::vector<EulerBox> boxes;
+  Array<double> rotations{Extents{0, 3, 3}};
+  Array<double> weights;  // of the boxes, then of the rotations; they sum to 1
+  Array<double> moments{Extents{3, 3, 3, 3}};
+  std::vector<double> cumulative;  // of the weights
+
+  Index n_boxes() const { return static_cast<Index>(boxes.size()); }
+};
+
+namespace {
+
+constexpr Index kRotationsPerTask = 2048;
+
+Array<double> normalised(const std::optional<ArrayView>& given, Index count) {
+  if (!given) return Array<double>({count}, 1 / static_cast<double>(count));
+  if (given->shape() != Extents{count}) {
+    reject("weights must have the shape (", count, ",); got ", given->shape());
+  }
+  require_finite(*given, "weights");
+  Array<double> weights = given->copy<double>();
+  for (Index i = 0; i < count; ++i) {
+    if (weights[i] < 0) reject("weights[", i, "] is ", weights[i], "; none may be negative");
+  }
+  const double largest = weights.matrix().maxCoeff();
+  if (largest == 0) reject("weights are all zero; at least one must be positive");
+  weights.matrix() /= largest;
+  weights.matrix() /= weights.matrix().sum();
+  return weights;
+}
+
+void require_rotations(const Array<double>& rotations, std::string_view name) {
+  // Admits rotations that were written out with four decimals.
+  constexpr double kTolerance = 3e-4;
+  require_finite(rotations, name);
+  parallel_chunks(rotations.rows(), kRotationsPerTask, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      const Eigen::Map<const Rotation> r(rotations.row(i));
+      const double error = (r * r.transpose() - Rotation::Identity()).cwiseAbs().maxCoeff();
+      if (!(error <= kTolerance)) {
+        reject(name, "[", i, "] is not a rotation: R R^T differs from the identity by ", error);
+      }
+      const auto minor = [&](int p, int q) { return r(1, p) * r(2, q) - r(1, q) * r(2, p); };
+      if (r(0, 0) * minor(1, 2) + r(0, 1) * minor(2, 0) + r(0, 2) * minor(0, 1) < 0) {
+        reject(name, "[", i, "] is not a rotation but a reflection: its determinant must be +1");
+      }
+    }
+  });
+}
+
+RotationMoments weighted_moments(const Array<double>& rotations, const double* weights) {
+  const auto part = [&](Index begin, Index end) {
+    RotationMoments sum = RotationMoments::Zero();
+    for (Index i = begin; i < end; ++i) {
+      const double* r = rotations.row(i);
+#pragma GCC unroll 9
+      for (int j = 0; j < 9; ++j) {
+        for (int k = 0; k <= j; ++k) sum(j, k) += weights[i] * r[j] * r[k];
+      }
+    }
+    return RotationMoments(sum.selfadjointView<Eigen::Lower>());
+  };
+  return parallel_sum(rotations.rows(), kRotationsPerTask, part,
+                      [](RotationMoments& total, const RotationMoments& sum) { total += sum; });
+}
+
+/// Output number `position` of SplitMix64, which needs none of those before it.
+std::uint64_t random_bits(std::uint64_t seed, std::uint64_t position) {
+  std::uint64_t bits = seed + (position + 1) * 0x9e3779b97f4a7c15;
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
+}  // namespace
+
+Views::Views(State parts) {
+  RotationMoments moments =
+      weighted_moments(parts.rotations, parts.weights.data() + parts.n_boxes());
+  for (Index i = 0; i < parts.n_boxes(); ++i)
+    moments += parts.weights[i] * parts.boxes[i].moments();
+  std::copy_n(moments.data(), moments.size(), parts.moments.data());
+  parts.cumulative.resize(parts.weights.size());
+  std::partial_sum(parts.weights.begin(), parts.weights.end(), parts.cumulative.begin());
+  state_ = std::make_shared<const State>(std::move(parts));
+}
+
+Views Views::uniform() { return euler("zyz", {{{-kPi, kPi}, {0, kPi}, {-kPi, kPi}}}); }
+
+Views Views::euler(std::string_view sequence, const std::array<AngleRange, 3>& ranges,
+                   const EulerOptions& options) {
+  State parts;
+  parts.boxes.emplace_back(sequence, ranges, options);
+  parts.weights = normalised({}, 1);
+  return Views(std::move(parts));
+}
+
+Views Views::discrete(const ArrayView& rotations, const std::optional<ArrayView>& weights) {
+  State parts;
+  parts.rotations = as_batch(rotations, "rotations", 3, 3).copy<double>();
+  if (parts.rotations.empty()) reject("rotations is empty; it must hold at least one rotation");
+  require_rotations(parts.rotations, "rotations");
+  parts.weights = normalised(weights, parts.rotations.rows());
+  return Views(std::move(parts));
+}
+
+Views Views::mixture(const std::vector<Views>& views, const std::optional<ArrayView>& weights) {
+  if (views.empty()) reject("views is empty; a mixture needs at least one part");
+  const Array<double> shares = normalised(weights, static_cast<Index>(views.size()));
+  State parts;
+  Index rotations = 0;
+  for (const Views& part : views) {
+    for (const EulerBox& box : part.state_->boxes) parts.boxes.push_back(box);
+    rotations += part.state_->rotations.rows();
+  }
+  parts.rotations = Array<double>({rotations, 3, 3});
+  parts.weights = Array<double>({parts.n_boxes() + rotations});
+  double* next_rotation = parts.rotations.data();
+  for (Index i = 0, box = 0, rotation = parts.n_boxes(); i < shares.size(); ++i) {
+    const State& part = *views[i].state_;
+    next_rotation = std::copy(part.rotations.begin(), part.rotations.end(), next_rotation);
+    for (Index j = 0; j < part.weights.size(); ++j) {
+      parts.weights[j < part.n_boxes() ? box++ : rotation++] = shares[i] * part.weights[j];
+    }
+  }
+  return Views(std::move(parts));
+}
+
+const Array<double>& Views::moments() const { return state_->moments; }
+
+Array<double> Views::sample(Index count, std::uint64_t seed) const {
+  if (count < 0) reject("count must be 0 or more; got ", count);
+  const State& parts = *state_;
+  const std::uint64_t stream = random_bits(seed, 0);
+  Array<double> rotations({count, 3, 3});
+  parallel_chunks(count, kRotationsPerTask / 4, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      const auto uniform = [&](Index draw) {
+        return static_cast<double>(random_bits(stream, 4 * i + draw) >> 11) * 0x1p-53;
+      };
+      // The first part whose cumulative weight is above the draw, found without branches.
+      const double mark = uniform(3) * parts.cumulative.back();
+      Index part = 0;
+      for (Index left = parts.weights.size(); left > 1; left -= left / 2) {
+        part += parts.cumulative[part + left / 2 - 1] <= mark ? left / 2 : 0;
+      }
+      Eigen::Map<Rotation> rotation(rotations.row(i));
+      if (part < parts.n_boxes()) {
+        rotation = parts.boxes[part].draw({uniform(0), uniform(1), uniform(2)});
+      } else {
+        rotation = Eigen::Map<const Rotation>(parts.rotations.row(part - parts.n_boxes()));
+      }
+    }
+  });
+  return rotations;
+}
+
+std::string Views::summary() const {
+  const Index boxes = state_->n_boxes(), count = state_->rotations.rows();
+  const std::string rotations = concatenate(count, count == 1 ? " rotation" : " rotations");
+  if (boxes == 0) return rotations;
+  if (boxes == 1 && count == 0) return state_->boxes[0].summary();
+  return concatenate("mixture of ", boxes, boxes == 1 ? " Euler box" : " Euler boxes",
+                     count > 0 ? " and " + rotations : "");
+}
+
+ModelFile Views::to_file() const {
+  std::vector<std::string> sequences, measures;
+  Array<double> ranges({state_->n_boxes(), 3, 2});
+  double* next = ranges.data();
+  for (const EulerBox& box : state_->boxes) {
+    sequences.push_back(box.sequence());
+    measures.push_back(box.measure());
+    for (const AngleRange& range : box.ranges()) {
+      *next++ = range.low;
+      *next++ = range.high;
+    }
+  }
+  ModelFile file("Views");
+  file.put_texts("sequences", std::move(sequences));
+  file.put_texts("measures", std::move(measures));
+  file.put("ranges", std::move(ranges));
+  file.put("rotations", state_->rotations);
+  file.put("weights", state_->weights);
+  return file;
+}
+
+Views Views::from_file(const ModelFile& file) {
+  file.require_kind("Views");
+  const auto &sequences = file.texts("sequences"), &measures = file.texts("measures");
+  if (sequences.size() != measures.size()) file.corrupt("each sequence must have a measure");
+  const auto& ranges = file.array<double>("ranges", {static_cast<Index>(sequences.size()), 3, 2});
+  State parts;
+  parts.rotations = file.array<double>("rotations", {ModelFile::kAny, 3, 3});
+  parts.weights = file.array<double>("weights", {ranges.rows() + parts.rotations.rows()});
+  const auto weights = parts.weights.matrix().array();
+  if (std::abs(weights.sum() - 1) > 1e-6 || (weights < 0).any()) {
+    file.corrupt("the weights must be 0 or more, and sum to 1");
+  }
+  try {
+    require_rotations(parts.rotations, "rotations");
+    for (Index i = 0; i < ranges.rows(); ++i) {
+      const double* ends = ranges.row(i);
+      parts.boxes.push_back(EulerBox(sequences[i],
+                                     {{{ends[0], ends[1]}, {ends[2], ends[3]}, {ends[4], ends[5]}}},
+                                     {false, measures[i]}));
+    }
+  } catch (const std::invalid_argument& error) {
+    file.corrupt(error.what());
+  }
+  return Views(std::move(parts));
+}
+
+}  // namespace viewfold
