@@ -84,7 +84,9 @@ class GapFitter:
     def __init__(self, reference: Array, basis: Array, variances: Array, k: int, noise: float):
         """`basis` and `variances` go on past the model's k components, as its prior does."""
         self.axes, self.size = Fitter(reference, basis, np.float64).axes, 6 + k
-        self.penalties = noise / np.r_[np.inf, np.inf, np.repeat((reference**2).sum(0), 2), variances]
+        self.penalties = (
+            noise / np.r_[np.inf, np.inf, np.repeat((reference**2).sum(0), 2), variances]
+        )
         points = self.axes.T.reshape(len(reference), 2, -1)
         self.table = (points.transpose(0, 2, 1) @ points).reshape(len(reference), -1)
         self.firmness = 1 - (points**2).mean(1) @ (1 / (1 + self.penalties))

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from shapes.shape_samples import VIEWS, assert_close, deforming, flat, photographed
 
 import viewfold as vf
+from shapes.shape_samples import VIEWS, assert_close, deforming, flat, photographed
 
 
 def model_and_queries(landmarks=14, n_components=8, count=60):
@@ -39,7 +39,9 @@ def test_a_complete_shape_gets_its_least_squares_fit(landmarks, k, dtype, tolera
     placed = model.reference @ fit.affine.transpose(0, 2, 1)
     sizes = np.linalg.norm(placed, axis=(1, 2))
     assert_close(fit.scale, sizes / np.linalg.norm(model.reference), tolerance)
-    np.testing.assert_allclose(fit.error, ((queries - expected) ** 2).sum(2).mean(1), atol=tolerance)
+    np.testing.assert_allclose(
+        fit.error, ((queries - expected) ** 2).sum(2).mean(1), atol=tolerance
+    )
     assert_close(model.synthesize(fit.coefficients, fit.affine, fit.translation), fitted, tolerance)
 
 
@@ -99,8 +101,12 @@ def test_hidden_landmarks_get_their_gaussian_expectation(landmarks, k, hidden, r
     gapped, completed = with_gaps(queries, hidden, rng), []
     for shape in flat(gapped):
         seen = ~np.isnan(shape)  # kriging with an unknown mean
-        system = np.block([[prior[seen][:, seen], shifts[seen]], [shifts[seen].T, np.zeros((2, 2))]])
-        completed.append(np.c_[prior[:, seen], shifts] @ np.linalg.solve(system, [*shape[seen], 0, 0]))
+        system = np.block(
+            [[prior[seen][:, seen], shifts[seen]], [shifts[seen].T, np.zeros((2, 2))]]
+        )
+        completed.append(
+            np.c_[prior[:, seen], shifts] @ np.linalg.solve(system, [*shape[seen], 0, 0])
+        )
     assert_close(model.reconstruct(gapped), model.reconstruct(np.reshape(completed, gapped.shape)))
 
 
@@ -139,7 +145,7 @@ def test_confidence_moves_a_landmark_from_its_prediction_to_its_sighting():
     confidences[:, 6] = shares = np.array([0, 1e-9, 0.3, 1 - 1e-9, 1])
     fitted = model.reconstruct(np.tile(query, (5, 1, 1)), confidences=confidences)
     assert_close(fitted, fitted[0] + shares[:, None, None] * (fitted[-1] - fitted[0]))
-    assert np.array_equal(fitted[-1], model.reconstruct(query))
+    assert_close(fitted[-1], model.reconstruct(query), 1e-14)
 
 
 @pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
@@ -149,7 +155,9 @@ def test_fits_follow_units_and_position(scale, rng):
     confidences = np.where(np.arange(60)[:, None] % 3, 1, rng.random((60, 14)))
     options, offset = {"confidences": confidences, "clamp": 1}, 1e5 * rng.normal(size=(60, 1, 2))
     expected = model.reconstruct(queries, **options)
-    assert_close(model.reconstruct(scale * (queries + offset), **options) / scale - offset, expected)
+    assert_close(
+        model.reconstruct(scale * (queries + offset), **options) / scale - offset, expected
+    )
     in_other_units = vf.cspa(scale * deforming(260, 14, noise=0.05)[:200], VIEWS, 8)
     assert_close(in_other_units.reconstruct(queries, **options), expected)
 

@@ -78,23 +78,45 @@ double pack_by_shape(const T* shapes, const Panels out) {
   return squares[0] + squares[1] + (dims == 3 ? squares[dims - 1] : 0);
 }
 
+/// Fills one panel from `count` shapes, while those of the next panel are fetched.
+template <int dims, class T>
+VIEWFOLD_INLINE void pack_panel(const T* shapes, Index shape_step, Index count,
+                                const double* centroids, Index rows, double* out, Index row_step) {
+  // A 3-D point moves as four numbers, and the next point overwrites the fourth.
+  constexpr int kShapes = kPanelColumns / dims, kMoved = dims == 2 ? 2 : 4;
+  Vec<double, kMoved> origins[kShapes] = {};
+  for (Index j = 0; j < count * dims; ++j) origins[j / dims][j % dims] = centroids[j];
+  const T* first = shapes;
+  for (Index k = 0; k < rows; ++k, shapes += dims, out += row_step) {
+    const Index ahead = (kShapes + k % kShapes) * shape_step + k / kShapes * kPanelColumns;
+    for (Index j = 0; j < kPanelColumns; j += kCacheLine / sizeof(T)) prefetch(first, ahead + j);
+    VIEWFOLD_UNROLL
+    for (int s = 0; s < kShapes; ++s) {
+      if (s == count) break;
+      const T* point = shapes + s * shape_step;
+      if (kMoved > dims && (s == count - 1 || k == rows - 1)) {
+        for (int p = 0; p < dims; ++p) out[s * dims + p] = point[p] - centroids[s * dims + p];
+      } else {
+        Vec<T, kMoved> values;
+        std::memcpy(&values, point, sizeof values);
+        store(out + s * dims, __builtin_convertvector(values, Vec<double, kMoved>) - origins[s]);
+      }
+    }
+  }
+}
+
 template <int dims, class T>
 void pack_by_landmark(const T* shapes, Index shape_step, const double* centroids,
                       const Panels out) {
-  constexpr Index kPerLine = kCacheLine / sizeof(T), kShapesAhead = 2;
-  for (Index column = 0; column < out.cols; column += dims) {
+  constexpr Index kShapes = kPanelColumns / dims;
+  for (Index column = 0; column < out.cols; column += kPanelColumns) {
     const T* from = shapes + column / dims * shape_step;
-    if (column + kShapesAhead * dims < out.cols) {
-      for (Index j = 0; j < out.rows * dims; j += kPerLine) {
-        __builtin_prefetch(from + kShapesAhead * shape_step + j, 0, 2);
-      }
-    }
-    double centroid[dims];
-    for (int p = 0; p < dims; ++p) centroid[p] = centroids[column + p];
-    double* __restrict to = column_of(out, column);
-    for (Index k = 0; k < out.rows; ++k, from += dims, to += out.row_step) {
-      for (int p = 0; p < dims; ++p) to[p] = from[p] - centroid[p];
-    }
+    const Index left = (out.cols - column) / dims;
+    const auto pack = [&](auto count) {
+      pack_panel<dims>(from, shape_step, count, centroids + column, out.rows,
+                       column_of(out, column), out.row_step);
+    };
+    left >= kShapes ? pack(std::integral_constant<Index, kShapes>{}) : pack(left);
   }
   for (Index column = out.cols; column % kMostLanes<double> != 0; ++column) {
     for (Index k = 0; k < out.rows; ++k) column_of(out, column)[k * out.row_step] = 0;

@@ -62,6 +62,13 @@ VIEWFOLD_INLINE void store(Target* to, V values) {
   std::memcpy(to, &converted, sizeof converted);
 }
 
+/// Starts to fetch base[offset] into the second-level cache. It may lie outside the array.
+template <class T>
+VIEWFOLD_INLINE void prefetch(const T* base, Index offset) {
+  const auto address = reinterpret_cast<std::uintptr_t>(base) + offset * sizeof(T);
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+}
+
 template <class V>
 VIEWFOLD_INLINE V min(V a, V b) {
   return a < b ? a : b;

@@ -7,81 +7,125 @@ namespace {
 
 /// Keeps a panel of `b` in cache, and long sums accurate.
 constexpr Index kMostDepth = 256;
+constexpr int kMostVectors = kRegisters == 32 ? 4 : 3;
 
-/// Stores the first `count` lanes, fewer than all, in pieces of halving size.
-template <class T, int lanes>
-VIEWFOLD_INLINE void store_leading(T* to, Vec<T, lanes> values, Index count) {
+template <class T>
+struct Panel {
+  Strided<const T> a;
+  const T* b;
+  Index b_step;
+  const T* onto;
+  Strided<T> out;
+  Index ahead;  // how far past a tile's rows of `a` to fetch
+};
+
+template <int lanes, class T>
+VIEWFOLD_INLINE Vec<T, lanes> load_lanes(const T* from) {
+  Vec<T, lanes> values;
+  std::memcpy(&values, from, sizeof values);
+  return values;
+}
+
+template <int lanes, class T>
+VIEWFOLD_INLINE void put(T* out, const T* onto, Index at, Vec<T, lanes> values) {
+  store(out + at, onto == nullptr ? values : values + load_lanes<lanes>(onto + at));
+}
+
+/// Puts the first `count` lanes, fewer than all, in pieces of halving size.
+template <int lanes, class T>
+VIEWFOLD_INLINE void put_leading(T* out, const T* onto, Index at, Vec<T, lanes> values,
+                                 Index count) {
   if constexpr (lanes == 2) {
-    if (count > 0) *to = values[0];
+    if (count > 0) out[at] = onto == nullptr ? values[0] : values[0] + onto[at];
   } else {
-    Vec<T, lanes / 2> halves[2];
+    constexpr int half = lanes / 2;
+    Vec<T, half> halves[2];
     std::memcpy(halves, &values, sizeof values);
-    if (count < lanes / 2) return store_leading<T, lanes / 2>(to, halves[0], count);
-    store(to, halves[0]);
-    store_leading<T, lanes / 2>(to + lanes / 2, halves[1], count - lanes / 2);
+    const bool fills_half = count >= half;
+    if (fills_half) put<half>(out, onto, at, halves[0]);
+    put_leading<half>(out, onto, at + fills_half * half, fills_half ? halves[1] : halves[0],
+                      count % half);
   }
 }
 
-template <class T, int rows, int vectors>
-void multiply_tile(const T* a, Index a_row_step, Index a_col_step, const T* b, Index b_step,
-                   Index depth, bool keep, T* out, Index out_step, Index width) {
-  constexpr int lanes = kLanes<T>, last = (vectors - 1) * lanes;
-  Tile<T, rows, vectors> tile;
-  tile.add_product(a, a_row_step, a_col_step, b, b_step, depth);
-  if (width >= vectors * lanes) {
-    return keep ? tile.add_to(out, out_step) : tile.store_to(out, out_step);
-  }
-  if (keep) {
-    T sums[rows][vectors * lanes];
-    tile.store_to(sums[0], vectors * lanes);
-    for (int i = 0; i < rows; ++i) {
-      for (Index j = 0; j < width; ++j) out[i * out_step + j] += sums[i][j];
-    }
-    return;
-  }
-  VIEWFOLD_UNROLL
-  for (int i = 0; i < rows; ++i, out += out_step) {
+/// A tile of `whole` vectors and a last one of `tail` lanes.
+template <class T, int rows, int whole, int tail>
+VIEWFOLD_INLINE void multiply_tile(const Panel<T>& panel, Index row) {
+  constexpr int lanes = kLanes<T>;
+  Vec<T> sums[rows][whole + 1] = {};
+  Vec<T, tail> last_sums[rows] = {};
+  const Index row_step = panel.a.row_step;
+  const T* const first = panel.a.data + row * row_step;
+  const T *a = first, *b = panel.b;
+  for (Index k = 0; k < panel.a.cols; ++k, a += panel.a.col_step, b += panel.b_step) {
+    prefetch(first, panel.ahead + k * rows);
+    Vec<T> right[whole + 1];
     VIEWFOLD_UNROLL
-    for (int v = 0; v < vectors - 1; ++v) store(out + v * lanes, tile.sums[i][v]);
-    store_leading<T, lanes>(out + last, tile.sums[i][vectors - 1], width - last);
+    for (int v = 0; v < whole; ++v) right[v] = load(b + v * lanes);
+    const Vec<T, tail> last = load_lanes<tail>(b + whole * lanes);
+    VIEWFOLD_UNROLL
+    for (int i = 0; i < rows; ++i) {
+      const T left = a[i * row_step];
+      VIEWFOLD_UNROLL
+      for (int v = 0; v < whole; ++v) sums[i][v] += left * right[v];
+      last_sums[i] += left * last;
+    }
+  }
+  T* const out = panel.out.data;
+  const T* const onto = panel.onto;
+  const Index step = panel.out.row_step, rest = panel.out.cols - whole * lanes;
+  VIEWFOLD_UNROLL
+  for (int i = 0; i < rows; ++i) {
+    VIEWFOLD_UNROLL
+    for (int v = 0; v < whole; ++v) put<lanes>(out, onto, (row + i) * step + v * lanes, sums[i][v]);
+  }
+  const Index at = row * step + whole * lanes;
+  if (rest >= tail) {
+    VIEWFOLD_UNROLL
+    for (int i = 0; i < rows; ++i) put<tail>(out, onto, at + i * step, last_sums[i]);
+  } else {
+    VIEWFOLD_UNROLL
+    for (int i = 0; i < rows; ++i) put_leading<tail>(out, onto, at + i * step, last_sums[i], rest);
   }
 }
 
-template <class T, int vectors>
-void multiply_panel(const Strided<const T>& a, const T* b, Index b_step, bool keep,
-                    const Strided<T>& out) {
+template <class T, int whole, int tail>
+[[gnu::noinline]] void multiply_panel(const Panel<T> panel) {
+  constexpr int rows = whole < kTileVectors ? kTileRows : 6;
   Index row = 0;
-  const auto tiles_of = [&](auto rows) {
-    for (; row + rows <= a.rows; row += rows) {
-      multiply_tile<T, decltype(rows)::value, vectors>(
-          a.data + row * a.row_step, a.row_step, a.col_step, b, b_step, a.cols, keep,
-          out.data + row * out.row_step, out.row_step, out.cols);
-    }
-  };
-  tiles_of(std::integral_constant<int, kTileRows>{});
-  tiles_of(std::integral_constant<int, 4>{});
-  tiles_of(std::integral_constant<int, 2>{});
-  tiles_of(std::integral_constant<int, 1>{});
+  for (; row + rows <= panel.a.rows; row += rows) multiply_tile<T, rows, whole, tail>(panel, row);
+  for (; row + 2 <= panel.a.rows; row += 2) multiply_tile<T, 2, whole, tail>(panel, row);
+  if (row < panel.a.rows) multiply_tile<T, 1, whole, tail>(panel, row);
 }
 
 }  // namespace
 
 template <Isa isa, class T>
-void ThinProduct<isa, T>::multiply(Strided<const T> a, Strided<const T> b, bool keep,
+void ThinProduct<isa, T>::multiply(Strided<const T> a, Strided<const T> b, const T* onto,
                                    Strided<T> out) {
-  constexpr Index lanes = kLanes<T>;
-  for (Index k = 0; k < a.cols; k += kMostDepth, keep = true) {
+  // Where AVX-512 runs as two halves, a last vector of half the width takes half the time.
+  constexpr int lanes = kLanes<T>, narrow = isa == Isa::avx512 ? lanes / 2 : lanes;
+  // Rows that follow each other are likely to be followed by those of the next call.
+  const Index ahead = a.row_step == a.cols ? a.rows * a.cols : 0;
+  for (Index k = 0; k < a.cols; k += kMostDepth, onto = out.data) {
     const Strided<const T> left{a.data + k * a.col_step, a.rows, min(kMostDepth, a.cols - k),
                                 a.row_step, a.col_step};
     for (Index col = 0; col < out.cols;) {
-      // A tile one vector wide is slow, so four vectors are cut evenly.
-      const Index remaining = (out.cols - col + lanes - 1) / lanes;
-      with_count<kTileVectors>(remaining == 4 ? 2 : remaining, [&](auto vectors) {
-        multiply_panel<T, decltype(vectors)::value>(
-            left, b.data + k * b.row_step + col, b.row_step, keep,
-            {out.data + col, out.rows, out.cols - col, out.row_step, 1});
-        col += vectors * lanes;
+      // A tile one vector wide is slow, so none is left over.
+      const Index width = out.cols - col, remaining = (width + lanes - 1) / lanes;
+      const Index count = remaining <= kMostVectors ? remaining : remaining == 4 ? 2 : kTileVectors;
+      const Panel<T> panel{left,
+                           b.data + k * b.row_step + col,
+                           b.row_step,
+                           onto == nullptr ? nullptr : onto + col,
+                           {out.data + col, out.rows, width, out.row_step, 1},
+                           ahead == 0 ? 0 : ahead + k};
+      with_count<kMostVectors>(count, [&](auto vectors) {
+        constexpr int whole = decltype(vectors)::value - 1;
+        width <= whole* lanes + narrow ? multiply_panel<T, whole, narrow>(panel)
+                                       : multiply_panel<T, whole, lanes>(panel);
       });
+      col += count * lanes;
     }
   }
 }

@@ -8,9 +8,10 @@ namespace viewfold::kernels {
 
 template <Isa, class T>
 struct ThinProduct {
-  /// out = a * b, plus what `out` held if `keep`. The rows of `b` and `out` are contiguous, and
-  /// those of `b` may be read on to a multiple of kMostLanes.
-  static void multiply(Strided<const T> a, Strided<const T> b, bool keep, Strided<T> out);
+  /// out = a * b, plus `onto` unless it is null. `onto` is laid out as `out`, and may be the same.
+  /// The rows of `b` and `out` are contiguous; those of `b` are read on to a multiple of
+  /// kMostLanes.
+  static void multiply(Strided<const T> a, Strided<const T> b, const T* onto, Strided<T> out);
 };
 
 }  // namespace viewfold::kernels

@@ -6,6 +6,7 @@
 #include "shapes/shape_checks.hpp"
 #include "shapes/thin_multiply.hpp"
 #include "support/checks.hpp"
+#include "support/eigenpairs.hpp"
 
 namespace viewfold {
 namespace {
@@ -89,23 +90,35 @@ void require_consistent(const State& model, const ModelFile& file) {
 
 template <class T>
 const ModelAxes<T>& State::axes() const {
-  auto& lazy = std::get<Lazy<ModelAxes<T>>>(axes_);
-  std::call_once(lazy.is_made, [&] {
+  return std::get<Lazy<ModelAxes<T>>>(tables_).get([&] {
     const Matrix rows = axes_of(*this, false);
-    lazy.table = {with_padded_rows<T>(rows.transpose()),
-                  with_padded_rows<T>(rows),
-                  {reference.matrix().col(0).norm(), reference.matrix().col(1).norm(),
-                   std::sqrt(static_cast<double>(landmarks()))}};
+    return ModelAxes<T>{with_padded_rows<T>(rows.transpose()),
+                        with_padded_rows<T>(rows),
+                        {reference.matrix().col(0).norm(), reference.matrix().col(1).norm(),
+                         std::sqrt(static_cast<double>(landmarks()))}};
   });
-  return lazy.table;
+}
+
+template <class T>
+const ModelComplement<T>& State::complement() const {
+  return std::get<Lazy<ModelComplement<T>>>(tables_).get([&] {
+    const Matrix rows = axes_of(*this, false);
+    Matrix outside = Matrix::Identity(rows.cols(), rows.cols());
+    multiply_add(rows.transpose(), rows, outside, -1.0);
+    const Eigenpairs lacking = leading_eigenpairs(outside, rows.cols() - rows.rows());
+    const auto directions = lacking.vectors.matrix();
+    return ModelComplement<T>{with_padded_rows<T>(directions.transpose()),
+                              with_padded_rows<T>(-directions)};
+  });
 }
 
 template const ModelAxes<float>& State::axes() const;
 template const ModelAxes<double>& State::axes() const;
+template const ModelComplement<float>& State::complement() const;
+template const ModelComplement<double>& State::complement() const;
 
 const GapPrior& State::prior() const {
-  std::call_once(prior_.is_made, [&] { prior_.table = prior_of(*this); });
-  return prior_.table;
+  return std::get<Lazy<GapPrior>>(tables_).get([&] { return prior_of(*this); });
 }
 
 const Array<double>& ShapeModel::reference() const { return state_->reference; }

@@ -1,11 +1,11 @@
 // What a ShapeModel holds, and the tables that fitting derives from it on first use.
 #pragma once
 
-#include <mutex>
 #include <string>
 #include <tuple>
 #include <vector>
 
+#include "support/lazy.hpp"
 #include "viewfold/shape_model.hpp"
 
 namespace viewfold {
@@ -20,6 +20,14 @@ struct ModelAxes {
   Array<T> to_parameters;  // (2 * landmarks, parameters, padded)
   Array<T> to_shapes;      // (parameters, 2 * landmarks, padded)
   double lengths[3];       // of the reference's columns, and of a column of ones
+};
+
+/// The orthonormal directions N that a model lacks. Where they are few, x - N N^T x is the cheaper
+/// way to its projection.
+template <class T>
+struct ModelComplement {
+  Array<T> to_excess;  // N: (2 * landmarks, directions, padded)
+  Array<T> to_shapes;  // -N^T: (directions, 2 * landmarks, padded)
 };
 
 /// A Gaussian prior on shapes, for filling in what is missing or doubtful.
@@ -40,16 +48,14 @@ struct ShapeModel::State {
 
   template <class T>
   const ModelAxes<T>& axes() const;
+  template <class T>
+  const ModelComplement<T>& complement() const;
   const GapPrior& prior() const;
 
  private:
-  template <class Table>
-  struct Lazy {
-    std::once_flag is_made;
-    Table table;
-  };
-  mutable std::tuple<Lazy<ModelAxes<float>>, Lazy<ModelAxes<double>>> axes_;
-  mutable Lazy<GapPrior> prior_;
+  std::tuple<Lazy<ModelAxes<float>>, Lazy<ModelAxes<double>>, Lazy<ModelComplement<float>>,
+             Lazy<ModelComplement<double>>, Lazy<GapPrior>>
+      tables_;
 };
 
 }  // namespace viewfold

@@ -5,8 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "shapes/gap_fit.hpp"
-#include "shapes/model_blocks.hpp"
+#include "shapes/block_fit.hpp"
 #include "shapes/shape_checks.hpp"
 #include "support/checks.hpp"
 
@@ -21,58 +20,20 @@ void require_deviations(double deviations, std::string_view name) {
   }
 }
 
-template <class T>
-double scale_of(const T* parameters, const ModelAxes<T>& axes) {
-  const Eigen::Map<const Eigen::Matrix<T, 4, 1>> affine(parameters + kFirstAffine);
-  const double squares = affine.template cast<double>().squaredNorm() /
-                         (axes.lengths[0] * axes.lengths[0] + axes.lengths[1] * axes.lengths[1]);
-  if (std::isnormal(squares)) return std::sqrt(squares);
-  return affine.template cast<double>().eval().stableNorm() /
-         std::hypot(axes.lengths[0], axes.lengths[1]);
+Array<double> clamp_limits(const ShapeModel& model, std::optional<double> clamp) {
+  if (!clamp) return {};
+  require_deviations(*clamp, "clamp");
+  return model.limits(*clamp);
 }
 
-/// Calls use(first shape, parameters) on blocks that cover the queries, from many threads.
-/// `make_use` gives each task its own.
-template <class T, class MakeUse>
-void fit_blocks(const ShapeModel& model, const State& state, const Queries& queries,
-                const T* shapes, std::optional<double> clamp, const MakeUse& make_use) {
-  if (clamp) require_deviations(*clamp, "clamp");
-  const std::optional<Array<double>> limits =
-      clamp ? std::optional(model.limits(*clamp)) : std::nullopt;
-  const ModelAxes<T>& axes = state.axes<T>();
-  const Index count = queries.batch().rows(), size = queries.batch().cols();
-  const Index block = std::min(count, block_rows(state));
+/// Calls task(begin, end) on ranges that cover the queries, from many threads.
+template <class T, class Task>
+void share_out(const State& model, const Queries& queries, const T* shapes, const Task& task) {
+  const Index count = queries.batch().rows();
   const bool expects_gaps =
-      count > block && (queries.has_confidences() || ConstRows<T>(shapes, 8, size).hasNaN());
-  parallel_chunks(count, task_rows(state, count, expects_gaps), [&](Index begin, Index end) {
-    Array<T> parameters({block, axes.to_parameters.cols()});
-    std::optional<GapFit<T>> gaps;
-    auto use = make_use();
-    for (Index first = begin; first < end; first += block) {
-      const Index rows = std::min(block, end - first);
-      thin_multiply(ConstRows<T>(shapes + first * size, rows, size), axes.to_parameters.matrix(),
-                    Rows<T>(parameters.data(), rows, padded<T>(state.parameters())));
-      // NaN anywhere in a shape reaches all of its parameters.
-      for (Index i = 0; i < rows; ++i) {
-        if (!queries.has_confidences() && std::isfinite(parameters.row(i)[0])) continue;
-        if (!gaps) gaps.emplace(state, queries);
-        gaps->add(first + i, shapes + (first + i) * size, parameters.row(i));
-      }
-      if (gaps) gaps->flush();
-      for (Index i = 0; i < rows; ++i) {
-        T* fitted = parameters.row(i);
-        if (!std::isfinite(fitted[0] + fitted[1])) queries.refuse(first + i, "is too large to fit");
-        if (!limits) continue;
-        const double scale = scale_of(fitted, axes);
-        for (Index j = 0; j < limits->size(); ++j) {
-          const auto most = static_cast<T>(scale * (*limits)[j]);
-          fitted[kFirstComponent + j] =
-              std::min(std::max(fitted[kFirstComponent + j], -most), most);
-        }
-      }
-      use(first, std::as_const(parameters).matrix().topLeftCorner(rows, state.parameters()));
-    }
-  });
+      count > block_rows(model) &&
+      (queries.has_confidences() || ConstRows<T>(shapes, 4, 2 * model.landmarks()).hasNaN());
+  parallel_chunks(count, task_rows(model, count, expects_gaps), task);
 }
 
 /// The mean squared distance over the landmarks that `trust` leaves, or over all.
@@ -95,42 +56,81 @@ T mean_error(const T* shape, const T* fitted, Index landmarks, const double* tru
 }
 
 template <class T>
-Projection project_all(const ShapeModel& model, const State& state, const Queries& queries,
-                       const T* shapes, std::optional<double> clamp) {
+Projection project_all(const State& model, const Queries& queries, const T* shapes,
+                       const Array<double>& limits) {
   const ArrayView& given = queries.given();
-  const Index landmarks = state.landmarks(), components = state.variances.size();
+  const Index landmarks = model.landmarks(), components = model.variances.size();
   Array<T> affine(per_shape(given, {2, 2})), translation(per_shape(given, {2})),
       scale(per_shape(given, {})), coefficients(per_shape(given, {components})),
       error(per_shape(given, {}));
-  const ModelAxes<T>& axes = state.axes<T>();
+  const ModelAxes<T>& axes = model.axes<T>();
   const double inverses[3] = {1 / axes.lengths[0], 1 / axes.lengths[1], 1 / axes.lengths[2]};
-  const Index block = std::min(queries.batch().rows(), block_rows(state));
-  fit_blocks(model, state, queries, shapes, clamp, [&] {
-    return [&, fitted = Array<T>({block, axes.to_shapes.cols()}),
-            trust = Array<double>({landmarks})](Index first, const auto& parameters) mutable {
+  const auto unpack = [&](Index i, const T* values) {
+    for (Index a = 0; a < 2; ++a) {
+      translation[2 * i + a] = static_cast<T>(values[a] * inverses[2]);
+      for (Index u = 0; u < 2; ++u) {
+        affine[4 * i + 2 * a + u] = static_cast<T>(values[kFirstAffine + 2 * u + a] * inverses[u]);
+      }
+    }
+    scale[i] = static_cast<T>(scale_of(values, axes));
+    std::copy_n(values + kFirstComponent, components, coefficients.data() + i * components);
+  };
+  share_out(model, queries, shapes, [&](Index begin, Index end) {
+    BlockFit<T> fit(model, queries, shapes, limits);
+    Array<T> fitted({std::min(end - begin, block_rows(model)), half_padded<T>(2 * landmarks)});
+    Array<double> trust({landmarks});
+    for (Index first = begin; first < end; first += fitted.rows()) {
+      const auto parameters = fit(first, std::min(fitted.rows(), end - first));
       thin_multiply(parameters, axes.to_shapes.matrix(),
                     fitted.matrix().topRows(parameters.rows()));
       for (Index row = 0, i = first; row < parameters.rows(); ++row, ++i) {
-        const T* values = parameters.row(row).data();
-        for (Index a = 0; a < 2; ++a) {
-          translation[2 * i + a] = static_cast<T>(values[a] * inverses[2]);
-          for (Index u = 0; u < 2; ++u) {
-            affine[4 * i + 2 * a + u] =
-                static_cast<T>(values[kFirstAffine + 2 * u + a] * inverses[u]);
-          }
-        }
-        scale[i] = static_cast<T>(scale_of(values, axes));
-        std::copy_n(values + kFirstComponent, components, coefficients.data() + i * components);
+        unpack(i, parameters.row(row).data());
         const T* shape = shapes + i * 2 * landmarks;
         error[i] = mean_error(shape, fitted.row(row), landmarks, nullptr);
         if ((queries.has_confidences() || std::isnan(error[i])) && queries.trust(i, trust.data())) {
           error[i] = mean_error(shape, fitted.row(row), landmarks, trust.data());
         }
       }
-    };
+    }
   });
   return {std::move(affine), std::move(translation), std::move(scale), std::move(coefficients),
           std::move(error)};
+}
+
+/// Takes off what the model lacks. Returns false, with `out` unfinished, if a shape is incomplete.
+template <class T>
+bool remove_excess(const ModelComplement<T>& complement, ConstRows<T> shapes, Array<T>& excess,
+                   Rows<T> out) {
+  auto amounts = excess.matrix().topRows(shapes.rows());
+  thin_multiply(shapes, complement.to_excess.matrix(), amounts);
+  thin_multiply(amounts.leftCols(complement.to_shapes.rows()), complement.to_shapes.matrix(), out,
+                shapes.data());
+  return std::isfinite(out.col(0).sum());
+}
+
+template <class T>
+Array<T> reconstruct_all(const State& model, const Queries& queries, const T* shapes,
+                         const Array<double>& limits) {
+  const Index size = 2 * model.landmarks(), lacking = size - model.parameters();
+  const bool lacks_few =
+      lacking > 0 && lacking < model.parameters() && limits.empty() && !queries.has_confidences();
+  const ModelComplement<T>* complement = lacks_few ? &model.complement<T>() : nullptr;
+  Array<T> fitted(queries.given().shape());
+  share_out(model, queries, shapes, [&](Index begin, Index end) {
+    const Index block = std::min(end - begin, block_rows(model));
+    BlockFit<T> fit(model, queries, shapes, limits);
+    Array<T> excess({complement ? block : 0, half_padded<T>(lacking)});
+    for (Index first = begin; first < end; first += block) {
+      const Index rows = std::min(block, end - first);
+      const Rows<T> out(fitted.data() + first * size, rows, size);
+      if (complement &&
+          remove_excess(*complement, {shapes + first * size, rows, size}, excess, out)) {
+        continue;
+      }
+      thin_multiply(fit(first, rows), model.axes<T>().to_shapes.matrix(), Rows<T>(out));
+    }
+  });
+  return fitted;
 }
 
 }  // namespace
@@ -144,25 +144,15 @@ Array<double> ShapeModel::limits(double deviations) const {
 
 Projection ShapeModel::project(const ArrayView& shapes, const FitOptions& options) const {
   const Queries queries(shapes, options.confidences, n_landmarks());
-  return shapes.visit(
-      [&](auto* data) { return project_all(*this, *state_, queries, data, options.clamp); });
+  const Array<double> held = clamp_limits(*this, options.clamp);
+  return shapes.visit([&](auto* data) { return project_all(*state_, queries, data, held); });
 }
 
 RealArray ShapeModel::reconstruct(const ArrayView& shapes, const FitOptions& options) const {
   const Queries queries(shapes, options.confidences, n_landmarks());
-  const Index size = 2 * n_landmarks();
-  return shapes.visit([&](auto* data) -> RealArray {
-    using T = ElementOf<decltype(data)>;
-    Array<T> fitted(shapes.shape());
-    const auto to_shapes = state_->axes<T>().to_shapes.matrix();
-    fit_blocks(*this, *state_, queries, data, options.clamp, [&] {
-      return [&](Index first, const auto& parameters) {
-        thin_multiply(parameters, to_shapes,
-                      Rows<T>(fitted.data() + first * size, parameters.rows(), size));
-      };
-    });
-    return fitted;
-  });
+  const Array<double> held = clamp_limits(*this, options.clamp);
+  return shapes.visit(
+      [&](auto* data) { return RealArray(reconstruct_all(*state_, queries, data, held)); });
 }
 
 }  // namespace viewfold

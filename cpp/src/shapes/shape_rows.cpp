@@ -132,7 +132,7 @@ Matrix ShapeRows::times_gram(const Matrix& weights) {
   const auto part = [&](Index begin, Index end) {
     Matrix sum = Matrix::Zero(vectors, size());
     for_slabs(begin, end, columns, [&](Index, const auto& packed, const auto& product) {
-      thin_multiply(product.leftCols(vectors).transpose(), packed, sum, true);
+      thin_multiply(product.leftCols(vectors).transpose(), packed, sum, sum.data());
     });
     return sum;
   };
