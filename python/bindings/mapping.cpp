@@ -1,6 +1,7 @@
 #include "viewfold/mapping.hpp"
 
 #include "common.hpp"
+#include "viewfold/metrics.hpp"
 
 namespace viewfold::bindings {
 
@@ -20,6 +21,11 @@ void bind_mapping(py::module_& module) {
       .def_property_readonly("input_shape", &Mapping::input_shape)
       .def_property_readonly("output_shape", &Mapping::output_shape)
       .def_property_readonly("n_targets", &Mapping::n_targets);
+
+  module.def("foscttm", &foscttm, "predicted"_a, "truth"_a, kReleased);
+  module.def("angular_error", &angular_error, "predicted"_a, "truth"_a, kReleased);
+  module.def("label_transfer_accuracy", &label_transfer_accuracy, "predicted"_a, "labels"_a, "Y"_a,
+             "y_labels"_a, "k"_a, kReleased);
 }
 
 }  // namespace viewfold::bindings

@@ -5,6 +5,7 @@ void bind_motion(py::module_& module);
 void bind_shapes(py::module_& module);
 void bind_support(py::module_& module);
 void bind_mapping(py::module_& module);
+void bind_constrained_map(py::module_& module);
 void bind_alignment(py::module_& module);
 }  // namespace viewfold::bindings
 
@@ -14,5 +15,6 @@ PYBIND11_MODULE(_core, module) {
   bind_shapes(module);
   bind_motion(module);
   bind_mapping(module);
+  bind_constrained_map(module);
   bind_alignment(module);
 }

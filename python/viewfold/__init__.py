@@ -5,6 +5,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 from viewfold._alignment import AlignedShapes, Alignment
+from viewfold._constrained_map import ConstrainedMap, constrained_map, local_singular_values
 from viewfold._gpa import gpa
 from viewfold._mapping import Mapping, Neighbours
 from viewfold._runtime import get_num_threads, instruction_set, set_num_threads
@@ -19,6 +20,7 @@ __version__ = "0.1.0"
 __all__ = [
     "AlignedShapes",
     "Alignment",
+    "ConstrainedMap",
     "Mapping",
     "Neighbours",
     "Projection",
@@ -26,6 +28,7 @@ __all__ = [
     "ShapeModel",
     "ShapeMoments",
     "Views",
+    "constrained_map",
     "cpa",
     "cspa",
     "dspa",
@@ -33,6 +36,7 @@ __all__ = [
     "gpa",
     "instruction_set",
     "load",
+    "local_singular_values",
     "ppa",
     "separate_bases",
     "set_num_threads",

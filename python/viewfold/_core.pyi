@@ -10,19 +10,27 @@ import numpy.typing
 __all__: list[str] = [
     "AlignedShapes",
     "Alignment",
+    "ConstrainedMap",
     "DEFAULT_DEVIATIONS",
     "Joint",
     "MOST_MOMENT_LANDMARKS",
     "Mapping",
     "ModelFile",
+    "Placement",
     "ShapeModel",
     "ShapeMoments",
+    "SolverReport",
     "Views",
+    "angular_error",
+    "constrained_map",
     "cspa",
     "forward_kinematics",
+    "foscttm",
     "get_num_threads",
     "gpa",
     "instruction_set",
+    "label_transfer_accuracy",
+    "local_singular_values",
     "parse_amc_frames",
     "parse_bvh_frames",
     "separate_bases",
@@ -182,6 +190,58 @@ class Mapping:
     @property
     def output_shape(self) -> list[int]: ...
 
+class SolverReport:
+    @property
+    def converged(self) -> bool: ...
+    @property
+    def iterations(self) -> int: ...
+    @property
+    def residual(self) -> float: ...
+
+class Placement:
+    @property
+    def charts(self) -> numpy.typing.NDArray[numpy.int64]: ...
+    @property
+    def coordinates(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def weights(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
+class ConstrainedMap(Mapping):
+    @staticmethod
+    def from_file(file: ModelFile) -> ConstrainedMap: ...
+    def chart_coordinates(
+        self,
+        X_new: numpy.typing.NDArray[numpy.floating[typing.Any]],
+        chart: typing.SupportsInt | typing.SupportsIndex,
+    ) -> numpy.typing.NDArray[numpy.float64]: ...
+    def match_in_shared_chart(
+        self, X_new: numpy.typing.NDArray[numpy.floating[typing.Any]]
+    ) -> numpy.typing.NDArray[numpy.int64]: ...
+    def smooth(
+        self,
+        X_new: numpy.typing.NDArray[numpy.floating[typing.Any]],
+        width: typing.SupportsFloat | typing.SupportsIndex,
+    ) -> tuple[
+        numpy.typing.NDArray[numpy.floating[typing.Any]], numpy.typing.NDArray[numpy.int64]
+    ]: ...
+    def to_file(self) -> ModelFile: ...
+    def x_tangents(self) -> numpy.typing.NDArray[numpy.floating[typing.Any]]: ...
+    def y_tangents(self) -> numpy.typing.NDArray[numpy.floating[typing.Any]]: ...
+    @property
+    def dim(self) -> int: ...
+    @property
+    def is_geodesic(self) -> bool: ...
+    @property
+    def local_maps(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def pairs(self) -> numpy.typing.NDArray[numpy.int64]: ...
+    @property
+    def solver(self) -> SolverReport: ...
+    @property
+    def x_placement(self) -> Placement: ...
+    @property
+    def y_placement(self) -> Placement: ...
+
 class AlignedShapes:
     def reflected(self) -> numpy.typing.NDArray[numpy.int64]: ...
     def rotations(self) -> numpy.typing.NDArray[numpy.float64]: ...
@@ -224,6 +284,24 @@ class Alignment:
     @property
     def weights(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
+def angular_error(
+    predicted: numpy.typing.NDArray[numpy.floating[typing.Any]],
+    truth: numpy.typing.NDArray[numpy.floating[typing.Any]],
+) -> numpy.typing.NDArray[numpy.float64]: ...
+def constrained_map(
+    X: numpy.typing.NDArray[numpy.floating[typing.Any]],
+    Y: numpy.typing.NDArray[numpy.floating[typing.Any]],
+    pairs: numpy.typing.NDArray[numpy.int64],
+    dim: typing.SupportsInt | typing.SupportsIndex | None,
+    charts_per_sample: typing.SupportsInt | typing.SupportsIndex | None,
+    distance: str,
+    n_neighbours: typing.SupportsInt | typing.SupportsIndex | None,
+    y_tangents: numpy.typing.NDArray[numpy.floating[typing.Any]] | None,
+    ridge: typing.SupportsFloat | typing.SupportsIndex | None,
+    tolerance: typing.SupportsFloat | typing.SupportsIndex | None,
+    max_iterations: typing.SupportsInt | typing.SupportsIndex | None,
+    progress: typing.Any,
+) -> ConstrainedMap: ...
 def cspa(
     shapes: numpy.typing.NDArray[numpy.floating[typing.Any]] | ShapeMoments,
     views: Views,
@@ -234,6 +312,10 @@ def forward_kinematics(
     joints: collections.abc.Sequence[Joint],
     motion: numpy.typing.NDArray[numpy.floating[typing.Any]],
     degrees: bool,
+) -> numpy.typing.NDArray[numpy.float64]: ...
+def foscttm(
+    predicted: numpy.typing.NDArray[numpy.floating[typing.Any]],
+    truth: numpy.typing.NDArray[numpy.floating[typing.Any]],
 ) -> numpy.typing.NDArray[numpy.float64]: ...
 def get_num_threads() -> int: ...
 def gpa(
@@ -247,6 +329,19 @@ def gpa(
     max_iterations: typing.SupportsInt | typing.SupportsIndex | None,
 ) -> Alignment: ...
 def instruction_set() -> str: ...
+def label_transfer_accuracy(
+    predicted: numpy.typing.NDArray[numpy.floating[typing.Any]],
+    labels: numpy.typing.NDArray[numpy.int64],
+    Y: numpy.typing.NDArray[numpy.floating[typing.Any]],
+    y_labels: numpy.typing.NDArray[numpy.int64],
+    k: typing.SupportsInt | typing.SupportsIndex,
+) -> float: ...
+def local_singular_values(
+    X: numpy.typing.NDArray[numpy.floating[typing.Any]],
+    anchors: numpy.typing.NDArray[numpy.int64],
+    count: typing.SupportsInt | typing.SupportsIndex | None,
+    charts_per_sample: typing.SupportsInt | typing.SupportsIndex | None,
+) -> numpy.typing.NDArray[numpy.float64]: ...
 def parse_amc_frames(
     text: str,
     bones: collections.abc.Sequence[tuple[str, typing.SupportsInt | typing.SupportsIndex]],

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "viewfold/array.hpp"
+#include "viewfold/constrained_map.hpp"
 #include "viewfold/gpa.hpp"
 #include "viewfold/mapping.hpp"
+#include "viewfold/metrics.hpp"
 #include "viewfold/model_file.hpp"
 #include "viewfold/motion.hpp"
 #include "viewfold/runtime.hpp"

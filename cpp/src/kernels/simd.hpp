@@ -10,6 +10,10 @@
 #include <type_traits>
 #include <utility>
 
+#if defined(__SSE2__)
+#include <immintrin.h>
+#endif
+
 #include "kernels/isa.hpp"
 
 namespace viewfold::kernels {
@@ -67,6 +71,33 @@ template <class T>
 VIEWFOLD_INLINE void prefetch(const T* base, Index offset) {
   const auto address = reinterpret_cast<std::uintptr_t>(base) + offset * sizeof(T);
   __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);
+}
+
+/// The first `count` lanes, from none to all, and zeros after them. No other memory is touched.
+template <class T>
+VIEWFOLD_INLINE Vec<T> load_first(const T* from, Index count) {
+#if defined(__AVX512BW__) && defined(__BMI2__)
+  if constexpr (kIsa == Isa::avx512) {
+    return (Vec<T>)_mm512_maskz_loadu_epi8(_bzhi_u64(~0ull, count * sizeof(T)), from);
+  }
+#endif
+  Vec<T> values{};
+  VIEWFOLD_UNROLL
+  for (int i = 0; i < kLanes<T>; ++i) values[i] = i < count ? from[i] : 0;
+  return values;
+}
+
+template <class T>
+VIEWFOLD_INLINE void store_first(T* to, Vec<T> values, Index count) {
+#if defined(__AVX512BW__) && defined(__BMI2__)
+  if constexpr (kIsa == Isa::avx512) {
+    return _mm512_mask_storeu_epi8(to, _bzhi_u64(~0ull, count * sizeof(T)), (__m512i)values);
+  }
+#endif
+  VIEWFOLD_UNROLL
+  for (int i = 0; i < kLanes<T>; ++i) {
+    if (i < count) to[i] = values[i];
+  }
 }
 
 template <class V>

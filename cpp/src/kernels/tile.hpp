@@ -22,15 +22,21 @@ struct Tile {
   VIEWFOLD_INLINE void add_product(const T* a, Index a_row_step, Index a_depth_step, const T* b,
                                    Index b_step, Index depth) {
     for (Index k = 0; k < depth; ++k, a += a_depth_step, b += b_step) {
-      Vec<T> right[vectors];
+      add_outer([&](int i) { return a[i * a_row_step]; }, b);
+    }
+  }
+
+  /// Adds left(i) * b[j]: one step of a product whose rows lie anywhere.
+  template <class Left>
+  VIEWFOLD_INLINE void add_outer(Left left, const T* b) {
+    Vec<T> right[vectors];
+    VIEWFOLD_UNROLL
+    for (int v = 0; v < vectors; ++v) right[v] = load(b + v * kLanes<T>);
+    VIEWFOLD_UNROLL
+    for (int i = 0; i < rows; ++i) {
+      const Vec<T> factor = broadcast<T>(left(i));
       VIEWFOLD_UNROLL
-      for (int v = 0; v < vectors; ++v) right[v] = load(b + v * kLanes<T>);
-      VIEWFOLD_UNROLL
-      for (int i = 0; i < rows; ++i) {
-        const Vec<T> left = broadcast(a[i * a_row_step]);
-        VIEWFOLD_UNROLL
-        for (int v = 0; v < vectors; ++v) sums[i][v] += left * right[v];
-      }
+      for (int v = 0; v < vectors; ++v) sums[i][v] += factor * right[v];
     }
   }
 

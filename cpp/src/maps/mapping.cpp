@@ -26,10 +26,8 @@ Extents Mapping::result_shape(const ArrayView& X_new, const Extents& each) const
 }
 
 RealArray Mapping::predict(const ArrayView& X_new) const {
-  return predict_batch(as_batch(X_new)).visit([&](auto&& points) {
-    points.reshape(result_shape(X_new, output_shape_));
-    return RealArray(std::move(points));
-  });
+  RealArray points = predict_batch(as_batch(X_new));
+  return reshaped(std::move(points), result_shape(X_new, output_shape_));
 }
 
 Array<Index> Mapping::match(const ArrayView& X_new) const {

@@ -2,41 +2,103 @@
 
 #include <algorithm>
 
+#include "maps/search/nearest.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
 
 namespace viewfold {
+namespace {
 
-struct search::References {
-  RealArray owned;
-  ArrayView samples;
-};
+using namespace search;
+
+/// Hands all queries, block by block, to the functions that `start(block)` returns: one for each
+/// task, so that it can keep its memory from block to block.
+template <class Start>
+void for_each_block(const References& references, const ArrayView& queries, std::string_view name,
+                    const Start& start) {
+  // The more queries are sorted together, the closer those of one block lie.
+  const Index batch = std::max<Index>(1 << 14, 128 * references.tree.leaves());
+  const auto places = static_cast<Index>(references.tree.rows.size());
+  const Index work = std::min<Index>(places, 2048) * queries.cols() / 8 + 1000;
+  const Index grain = round_up(grain_for(work), kBlockQueries);
+  for (Index first = 0; first < queries.rows(); first += batch) {
+    const Index count = std::min(batch, queries.rows() - first);
+    const PlacedQueries placed(references, queries, first, first + count, name);
+    const auto run = [&](Index begin, Index end) {
+      Block block(references, placed);
+      auto process = start(block);
+      for (; begin < end; begin += kBlockQueries) {
+        block.load(begin, std::min(end, begin + kBlockQueries));
+        process();
+      }
+    };
+    parallel_chunks(count, grain, run);
+  }
+}
+
+/// The references that rounding leaves in doubt are measured; those surely closer are only counted.
+void count_closer(Block& block, const std::vector<Index>& copies, Array<Index>& counts) {
+  const References& references = block.references;
+  double own[kBlockQueries];
+  float sure[kBlockQueries];
+  const auto count_if_closer = [&](int q, Index row) {
+    if (block.distance(q, row) < own[q]) counts[block.rows[q]] += copies.empty() ? 1 : copies[row];
+  };
+  for (int q = 0; q < block.count; ++q) {
+    own[q] = block.distance(q, block.rows[q]);
+    if (block.screenable >> q & 1) {
+      block.tile.limits[q] = block.limit_for_distance(q, own[q]);
+      sure[q] = block.sure_bound_for_distance(q, own[q]);
+    } else {
+      for (const Index row : references.tree.rows) count_if_closer(q, row);
+    }
+  }
+  block.use_all_features(block.screenable);
+  block.sweep(block.screenable, [&](int q, Index first, Mask hits) {
+    const Index* rows = references.tree.rows.data() + first;
+    const Mask closer = hits & with_isa([&](auto isa) {
+                          return kernels::Screen<isa>::at_most(block.tile.bounds[q], sure[q]);
+                        });
+    if (copies.empty()) {
+      counts[block.rows[q]] += __builtin_popcountll(closer);
+    } else {
+      for_each_bit(closer, [&](int j) { counts[block.rows[q]] += copies[rows[j]]; });
+    }
+    for_each_bit(hits & ~closer, [&](int j) { count_if_closer(q, rows[j]); });
+  });
+}
+
+}  // namespace
 
 NeighbourIndex NeighbourIndex::borrowing(const ArrayView& samples, std::string_view name) {
-  require_finite(samples, name);
-  return NeighbourIndex(std::make_shared<search::References>(search::References{{}, samples}));
+  return NeighbourIndex(std::make_shared<References>(RealArray(), samples, name));
 }
 
 NeighbourIndex NeighbourIndex::owning(RealArray samples, std::string_view name) {
   const ArrayView view = samples;
-  require_finite(view, name);
-  return NeighbourIndex(
-      std::make_shared<search::References>(search::References{std::move(samples), view}));
+  return NeighbourIndex(std::make_shared<References>(std::move(samples), view, name));
 }
 
 const ArrayView& NeighbourIndex::samples() const { return references_->samples; }
 
-Neighbours NeighbourIndex::nearest(const ArrayView& queries, Index k, std::string_view name) const {
-  require_finite(queries, name);
+Index NeighbourIndex::distinct_count() const {
+  return static_cast<Index>(references_->tree.rows.size());
+}
+
+Neighbours NeighbourIndex::nearest(const ArrayView& queries, Index k, std::string_view name,
+                                   Copies copies) const {
   Neighbours found{Array<Index>({queries.rows(), k}), Array<double>({queries.rows(), k})};
-  parallel_for(queries.rows(), [&](Index i) {
-    std::vector<std::pair<double, Index>> all(samples().rows());
-    for (Index j = 0; j < samples().rows(); ++j)
-      all[j] = {row_distance(queries, i, samples(), j), j};
-    std::partial_sort(all.begin(), all.begin() + k, all.end());
-    for (Index j = 0; j < k; ++j)
-      std::tie(found.distances.row(i)[j], found.rows.row(i)[j]) = all[j];
+  // Built here by all threads, rather than by each of them within its first block.
+  if (!references_->has_sketch_panels()) references_->full_panels();
+  SketchRecord record;
+  for_each_block(*references_, queries, name, [&](Block& block) {
+    return [search = NearestSearch(block, copies, record, found)]() mutable { search.run(); };
   });
+  for (Index i = 0; i < queries.rows(); ++i) {
+    if (std::isinf(found.distances.row(i)[k - 1])) {
+      reject(name, "[", i, "] lies so far away that its distances overflow");
+    }
+  }
   return found;
 }
 
@@ -53,17 +115,18 @@ Neighbours NeighbourIndex::nearest_others(Index k) const {
   return others;
 }
 
-double row_distance(const ArrayView& a, Index i, const ArrayView& b, Index j) {
-  const auto row = [](auto* values, Index at, Index size) {
-    return Eigen::Map<const Eigen::VectorX<ElementOf<decltype(values)>>>(values + at * size, size);
-  };
-  return a.visit([&](auto* left) {
-    return b.visit([&](auto* right) {
-      return (row(left, i, a.cols()).template cast<double>() -
-              row(right, j, a.cols()).template cast<double>())
-          .norm();
-    });
-  });
+Array<Index> NeighbourIndex::count_closer_than_own(const ArrayView& queries,
+                                                   std::string_view name) const {
+  std::vector<Index> copies;  // of each row, from itself on; left empty if all are distinct
+  if (distinct_count() < samples().rows()) copies.assign(samples().rows(), 1);
+  for (Index row = static_cast<Index>(copies.size()) - 1; row >= 0; --row) {
+    if (const Index next = references_->next_copy[row]) copies[row] += copies[next];
+  }
+  references_->full_panels();
+  Array<Index> counts({queries.rows()}, 0);
+  for_each_block(*references_, queries, name,
+                 [&](Block& block) { return [&] { count_closer(block, copies, counts); }; });
+  return counts;
 }
 
 }  // namespace viewfold

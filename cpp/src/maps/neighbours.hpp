@@ -13,6 +13,9 @@ namespace search {
 struct References;
 }
 
+/// Whether identical samples all count as neighbours, or only the first of them.
+enum class Copies { listed, skipped };
+
 /// A set of samples, ready to be searched. Copies share their state. Samples may have any number
 /// of axes and either precision. A value that is not finite is rejected under the given name.
 class NeighbourIndex {
@@ -22,9 +25,11 @@ class NeighbourIndex {
   static NeighbourIndex owning(RealArray samples, std::string_view name);
 
   const ArrayView& samples() const;
+  Index distinct_count() const;
 
-  /// The k nearest samples of each query, for 1 <= k <= samples().rows().
-  Neighbours nearest(const ArrayView& queries, Index k, std::string_view name) const;
+  /// The k nearest samples of each query, for k from 1 to the number of samples that count.
+  Neighbours nearest(const ArrayView& queries, Index k, std::string_view name,
+                     Copies copies = Copies::listed) const;
   /// The k nearest other samples of each sample, for 0 <= k < samples().rows(). A sample's own row
   /// is left out, but its duplicates are not.
   Neighbours nearest_others(Index k) const;

@@ -1,6 +1,8 @@
 #include "maps/samples.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -61,6 +63,32 @@ RealArray take_rows(const ArrayView& samples, const std::vector<Index>& rows) {
 
 RealArray copy_of(const ArrayView& samples) {
   return samples.is_float() ? RealArray(samples.copy<float>()) : RealArray(samples.copy<double>());
+}
+
+std::vector<Index> grouped_by(const std::vector<Index>& keys, Index key_count) {
+  const auto count = static_cast<Index>(keys.size());
+  std::vector<Index> order(count);
+  if (count <= 1) return order;
+  std::vector<Index> starts(key_count + 1);
+  for (const Index key : keys) ++starts[key + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  for (Index i = 0; i < count; ++i) order[starts[keys[i]]++] = i;
+  return order;
+}
+
+std::vector<Index> scattered_rows(Index count, Index most) {
+  std::vector<Index> rows(std::min(count, most));
+  for (Index i = 0; i < static_cast<Index>(rows.size()); ++i) {
+    rows[i] = count <= most ? i : static_cast<Index>(std::fmod(i * 0.6180339887498949, 1) * count);
+  }
+  return rows;
+}
+
+RealArray reshaped(RealArray values, const Extents& shape) {
+  return std::move(values).visit([&](auto&& array) {
+    array.reshape(shape);
+    return RealArray(std::move(array));
+  });
 }
 
 Extents sample_shape(const detail::Layout& samples) {

@@ -23,6 +23,20 @@ std::vector<Index> paired_rows(const Array<Index>& pairs, Index side);
 RealArray take_rows(const ArrayView& samples, const std::vector<Index>& rows);
 RealArray copy_of(const ArrayView& samples);
 
+/// Row i of an array that is known to have elements of type T.
+template <class T>
+const T* row_of(const ArrayView& samples, Index i) {
+  return static_cast<const T*>(samples.visit([](const void* first) { return first; })) +
+         i * samples.cols();
+}
+
+/// The positions in `keys`, stably sorted by their key, which is below `key_count`.
+std::vector<Index> grouped_by(const std::vector<Index>& keys, Index key_count);
+
+/// Rows from all over a set, by the golden ratio, which falls in step with no grid or period.
+std::vector<Index> scattered_rows(Index count, Index most);
+
+RealArray reshaped(RealArray values, const Extents& shape);
 Extents sample_shape(const detail::Layout& samples);
 Extents batch_shape(Index count, Extents sample);
 

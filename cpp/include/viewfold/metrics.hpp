@@ -1,0 +1,21 @@
+// How well a map did. Row i of `predicted` belongs to row i of `truth`.
+#pragma once
+
+#include "viewfold/array.hpp"
+
+namespace viewfold {
+
+/// The fraction of samples closer than the true match: for each prediction, the share of the other
+/// rows of `truth` that lie strictly closer to it than its own. Both are (n, ...), with n > 1.
+Array<double> foscttm(const ArrayView& predicted, const ArrayView& truth);
+
+/// The angle in radians between each prediction and its truth. Both are (n) angles in radians,
+/// (n, d) directions of any nonzero length, or (n, 3, 3) rotation matrices.
+Array<double> angular_error(const ArrayView& predicted, const ArrayView& truth);
+
+/// The share of predictions whose label is the commonest among their k nearest rows of Y. Of
+/// labels that are equally common, that of the nearer row wins.
+double label_transfer_accuracy(const ArrayView& predicted, const Array<Index>& labels,
+                               const ArrayView& Y, const Array<Index>& y_labels, Index k = 5);
+
+}  // namespace viewfold

@@ -1,0 +1,201 @@
+#include "kernels/frames.hpp"
+
+#include "kernels/simd.hpp"
+
+namespace viewfold::kernels {
+namespace {
+
+// Tiles of inner products, along which the vectors run.
+constexpr int kSide = kRegisters == 32 ? 5 : 3;
+// Independent sums that keep the multiply-add units busy.
+constexpr int kStreams = 4;
+
+template <int rows, int cols, class T>
+void add_dot_tile(const T* a, const T* b, Index step, double* out, Index out_step) {
+  Vec<T> sums[rows][cols] = {};
+  for (Index k = 0; k < step; k += kLanes<T>) {
+    Vec<T> left[rows];
+    VIEWFOLD_UNROLL
+    for (int i = 0; i < rows; ++i) left[i] = load(a + i * step + k);
+    VIEWFOLD_UNROLL
+    for (int j = 0; j < cols; ++j) {
+      const Vec<T> right = load(b + j * step + k);
+      VIEWFOLD_UNROLL
+      for (int i = 0; i < rows; ++i) sums[i][j] += left[i] * right;
+    }
+  }
+  VIEWFOLD_UNROLL
+  for (int i = 0; i < rows; ++i) {
+    VIEWFOLD_UNROLL
+    for (int j = 0; j < cols; ++j) out[i * out_step + j] += sum_lanes(sums[i][j]);
+  }
+}
+
+template <class T>
+void add_dots(const T* a, Index a_count, const T* b, Index b_count, Index step, bool lower_only,
+              double* out) {
+  for (Index i = 0; i < a_count; i += kSide) {
+    with_count<kSide>(a_count - i, [&](auto rows) {
+      for (Index j = 0; j < (lower_only ? i + 1 : b_count); j += kSide) {
+        with_count<kSide>(b_count - j, [&](auto cols) {
+          add_dot_tile<rows, cols>(a + i * step, b + j * step, step, out + i * b_count + j,
+                                   b_count);
+        });
+      }
+    });
+  }
+}
+
+template <int axes, class T>
+VIEWFOLD_INLINE void project(const T* point, Vec<T> tail, const T* origin, const T* axis,
+                             FrameSet<T> frames, double* out) {
+  constexpr int lanes = kLanes<T>;
+  Vec<T> sums[2][axes] = {};
+  const auto add = [&](Vec<T>* to, Vec<T> values, Index k) {
+    const Vec<T> offset = values - load(origin + k);
+    VIEWFOLD_UNROLL
+    for (int a = 0; a < axes; ++a) to[a] += offset * load(axis + a * frames.step + k);
+  };
+  Index k = 0;
+  for (; k + 2 * lanes <= frames.size; k += 2 * lanes) {
+    add(sums[0], load(point + k), k);
+    add(sums[1], load(point + k + lanes), k + lanes);
+  }
+  if (k + lanes <= frames.size) {
+    add(sums[0], load(point + k), k);
+    k += lanes;
+  }
+  if (k < frames.size) add(sums[1], tail, k);
+  VIEWFOLD_UNROLL
+  for (int a = 0; a < axes; ++a) out[a] = sum_lanes(sums[0][a] + sums[1][a]);
+}
+
+/// Origins enter as offsets from the first, so that what they have in common stays exact.
+template <int vectors, class T>
+VIEWFOLD_INLINE void blend_columns(FrameSet<T> frames, const Index* chosen, Index count,
+                                   const T* mix, Index k, Vec<T>* sums) {
+  const Index frame_step = (1 + frames.dim) * frames.step;
+  Vec<T> base[vectors];
+  for (int v = 0; v < vectors; ++v) {
+    base[v] = load(frames.data + chosen[0] * frame_step + k + v * kLanes<T>);
+    sums[v] = Vec<T>{};
+  }
+  for (Index c = 0; c < count; ++c) {
+    const T* row = frames.data + chosen[c] * frame_step + k;
+    const T weight = *mix++;
+    VIEWFOLD_UNROLL
+    for (int v = 0; v < vectors; ++v) sums[v] += weight * (load(row + v * kLanes<T>) - base[v]);
+    for (Index a = 0; a < frames.dim; ++a) {
+      row += frames.step;
+      const T along = *mix++;
+      VIEWFOLD_UNROLL
+      for (int v = 0; v < vectors; ++v) sums[v] += along * load(row + v * kLanes<T>);
+    }
+  }
+  for (int v = 0; v < vectors; ++v) sums[v] += base[v];
+}
+
+template <int axes, int vectors, class T>
+void combine_columns(const T* const* rows, Index count, const T* origin, Index k, const T* mix,
+                     Index mix_step, double* out, Index out_step) {
+  constexpr int lanes = kLanes<T>;
+  Vec<T> sums[axes][vectors] = {};
+  for (Index i = 0; i < count; ++i) {
+    VIEWFOLD_UNROLL
+    for (int v = 0; v < vectors; ++v) {
+      const Vec<T> offset = load(rows[i] + k + v * lanes) - load(origin + k + v * lanes);
+      VIEWFOLD_UNROLL
+      for (int a = 0; a < axes; ++a) sums[a][v] += mix[i * mix_step + a] * offset;
+    }
+  }
+  for (int a = 0; a < axes; ++a) {
+    for (int v = 0; v < vectors; ++v) store(out + a * out_step + k + v * lanes, sums[a][v]);
+  }
+}
+
+}  // namespace
+
+template <Isa isa, class T>
+void Frames<isa, T>::offset(const T* row, const T* origin, Index size, T factor, T* out) {
+  Index k = 0;
+  for (; k + kLanes<T> <= size; k += kLanes<T>) {
+    store(out + k, factor * (load(row + k) - load(origin + k)));
+  }
+  if (size % kMostLanes<T> == 0) return;
+  store(out + k, factor * (load_first(row + k, size - k) - load_first(origin + k, size - k)));
+  for (k += kLanes<T>; k % kMostLanes<T> != 0; k += kLanes<T>) store(out + k, Vec<T>{});
+}
+
+template <Isa isa, class T>
+void Frames<isa, T>::add_gram(const T* rows, Index count, Index step, double* gram) {
+  add_dots(rows, count, rows, count, step, true, gram);
+}
+
+template <Isa isa, class T>
+void Frames<isa, T>::inner_products(const T* a, Index a_count, const T* b, Index b_count,
+                                    Index step, double* out) {
+  for (Index i = 0; i < a_count * b_count; ++i) out[i] = 0;
+  add_dots(a, a_count, b, b_count, step, false, out);
+}
+
+template <Isa isa, class T>
+void Frames<isa, T>::coordinates(const T* point, FrameSet<T> frames, const Index* chosen,
+                                 Index count, double* out) {
+  const Index left = frames.size % kLanes<T>;
+  const Vec<T> tail = load_first(point + frames.size - left, left);
+  for (Index c = 0; c < count; ++c, out += frames.dim) {
+    const T* origin = frames.data + chosen[c] * (1 + frames.dim) * frames.step;
+    for (Index a = 0; a < frames.dim; a += kStreams) {
+      with_count<kStreams>(frames.dim - a, [&](auto axes) {
+        project<axes>(point, tail, origin, origin + (1 + a) * frames.step, frames, out + a);
+      });
+    }
+  }
+}
+
+template <Isa isa, class T>
+void Frames<isa, T>::blend(FrameSet<T> frames, const Index* chosen, Index count, const T* mix,
+                           T* out) {
+  constexpr int lanes = kLanes<T>, vectors = kRegisters == 32 ? 8 : 6;
+  Vec<T> sums[vectors];
+  Index k = 0;
+  for (; k + vectors * lanes <= frames.size; k += vectors * lanes) {
+    blend_columns<vectors>(frames, chosen, count, mix, k, sums);
+    for (int v = 0; v < vectors; ++v) store(out + k + v * lanes, sums[v]);
+  }
+  for (; k < frames.size; k += lanes) {
+    blend_columns<1>(frames, chosen, count, mix, k, sums);
+    store_first(out + k, sums[0], min<Index>(frames.size - k, lanes));
+  }
+}
+
+template <Isa isa, class T>
+void Frames<isa, T>::combine(const T* const* rows, Index count, const T* origin, Index size,
+                             const T* mix, Index axes, double* out) {
+  constexpr int lanes = kLanes<T>, vectors = kRegisters == 32 ? 4 : 2;
+  Index k = 0;
+  const auto columns = [&](auto width) {
+    for (; k + width * lanes <= size; k += width * lanes) {
+      for (Index a = 0; a < axes; a += kStreams) {
+        with_count<kStreams>(axes - a, [&](auto some) {
+          combine_columns<some, width>(rows, count, origin, k, mix + a, axes, out + a * size, size);
+        });
+      }
+    }
+  };
+  columns(std::integral_constant<int, vectors>{});
+  columns(std::integral_constant<int, 1>{});
+  for (Index a = 0; k < size && a < axes; ++a) {
+    const Vec<T> base = load_first(origin + k, size - k);
+    Vec<T> sum{};
+    for (Index i = 0; i < count; ++i) {
+      sum += mix[i * axes + a] * (load_first(rows[i] + k, size - k) - base);
+    }
+    for (Index j = k; j < size; ++j) out[a * size + j] = sum[j - k];
+  }
+}
+
+template struct Frames<kIsa, float>;
+template struct Frames<kIsa, double>;
+
+}  // namespace viewfold::kernels

@@ -1,0 +1,36 @@
+// The hot loops on charts. A frame is an origin followed by axes, each a row of `size` values that
+// is padded with zeros to `step`, a multiple of kMostLanes.
+#pragma once
+
+#include "kernels/isa.hpp"
+
+namespace viewfold::kernels {
+
+template <class T>
+struct FrameSet {
+  const T* data;  // (frames, 1 + dim, step)
+  Index dim, size, step;
+};
+
+template <Isa, class T>
+struct Frames {
+  /// out = factor * (row - origin), padded with zeros to a multiple of kMostLanes.
+  static void offset(const T* row, const T* origin, Index size, T factor, T* out);
+  /// Adds the inner products of `count` padded rows to the lower triangle of `gram`, and may write
+  /// anything above it.
+  static void add_gram(const T* rows, Index count, Index step, double* gram);
+  /// out[i][j] = a_i . b_j, for padded rows.
+  static void inner_products(const T* a, Index a_count, const T* b, Index b_count, Index step,
+                             double* out);
+  /// The coordinates of a point in each of `count` frames, as (count, dim).
+  static void coordinates(const T* point, FrameSet<T> frames, const Index* chosen, Index count,
+                          double* out);
+  /// The sum over `count` frames of mix[0] * origin + mix[1...] * axes. `mix` is (count, 1 + dim),
+  /// and its first column adds up to one.
+  static void blend(FrameSet<T> frames, const Index* chosen, Index count, const T* mix, T* out);
+  /// out[a] = the sum over i of mix[i][a] * (rows[i] - origin), for a < axes.
+  static void combine(const T* const* rows, Index count, const T* origin, Index size, const T* mix,
+                      Index axes, double* out);
+};
+
+}  // namespace viewfold::kernels

@@ -1,0 +1,50 @@
+// The hot loops of the neighbour search. A block of queries meets one panel of references at a
+// time, in single precision, and bit masks say who is still of interest.
+#pragma once
+
+#include "kernels/isa.hpp"
+
+namespace viewfold::kernels {
+
+using Mask = std::uint64_t;
+
+/// A panel is (depth, kPanelWidth): a reference in each column.
+inline constexpr int kPanelWidth = 48;
+inline constexpr int kBlockQueries = 64;
+/// Long sums are cut into pieces of this length, which bounds their rounding error.
+inline constexpr Index kSumLength = 256;
+
+struct QueryBlock {
+  alignas(64) float bounds[kBlockQueries][kPanelWidth];  // from the last panel
+  alignas(64) float limits[kBlockQueries];
+  float norms[kBlockQueries];
+  const float* rows[kBlockQueries];
+  Mask hits[kBlockQueries];  // the columns whose bound is within the limit
+};
+
+template <Isa>
+struct Screen {
+  /// bounds[q][j] = norms[q] + panel_norms[j] + rows[q] . column j, for the `active` queries and at
+  /// least `width` columns. Returns the queries that have hits.
+  static Mask bound(QueryBlock& block, Mask active, const float* panel, const float* panel_norms,
+                    Index depth, Index width);
+  /// The `active` queries whose squared distance to a box is within their limit. `points` is
+  /// (dims, kBlockQueries); `box` holds the lower corner, then the upper.
+  static Mask reach(const float* points, const float* limits, Mask active, const float* box,
+                    Index dims);
+  /// The k-th smallest of one query's bounds, and those that are at most `limit`.
+  static float kth_smallest(const float* bounds, int k);
+  static Mask at_most(const float* bounds, float limit);
+};
+
+template <Isa, class A, class B>
+struct Offset {
+  /// out = scale * (a - b). Returns its squared length.
+  static double narrow(const A* a, const B* b, Index size, double scale, float* out);
+  /// The largest |a - b| over `count` consecutive rows a; not finite if any difference is not.
+  static double largest(const A* a, Index count, const B* b, Index size);
+  /// |a - b| in double precision, whatever the units.
+  static double length(const A* a, const B* b, Index size);
+};
+
+}  // namespace viewfold::kernels

@@ -1,0 +1,39 @@
+// Everything that a ConstrainedMap holds.
+#pragma once
+
+#include "kernels/chart_blocks.hpp"
+#include "maps/constrained/atlas.hpp"
+#include "maps/constrained/weights.hpp"
+#include "maps/lazy.hpp"
+
+namespace viewfold::constrained {
+
+inline constexpr Index kMostDims = kernels::kMostBlockDims;
+
+/// The rows of Y in each chart, and the tangent coordinates of their reconstructions there.
+struct ChartMembers {
+  std::vector<Index> starts, rows;
+  Array<double> coordinates;  // (Y's dim, members), times `scale`
+  double scale = 1;
+};
+
+struct Model {
+  /// Where the local maps send the queries, among Y's charts.
+  Placement carry_over(const ArrayView& queries) const;
+  /// Y's samples as its charts reconstruct them (eq. 29).
+  const NeighbourIndex& candidates() const;
+
+  Array<Index> pairs;
+  Distance distance;
+  AnchorSearch anchor_search;
+  Atlas source, target;
+  Placement x, y;
+  Array<double> local_maps;
+  SolverReport solver;
+
+  // Only matching needs these.
+  Lazy<NeighbourIndex> lazy_candidates{};
+  Lazy<ChartMembers> lazy_members{};
+};
+
+}  // namespace viewfold::constrained

@@ -1,0 +1,100 @@
+#include "maps/constrained/system.hpp"
+
+#include <algorithm>
+
+#include "kernels/chart_blocks.hpp"
+#include "maps/principal_axes.hpp"
+#include "support/checks.hpp"
+
+namespace viewfold::constrained {
+namespace {
+
+/// Lists for each chart the charts that share a sample with it, and itself.
+void link_charts(const Placement& x, const Memberships& memberships, Index charts, System& system) {
+  const Index width = x.charts.cols();
+  std::vector<Index> last_seen(charts, -1);
+  system.starts = {0};
+  for (Index k = 0; k < charts; ++k) {
+    const auto link = [&](Index j) {
+      if (std::exchange(last_seen[j], k) != k) system.columns.push_back(j);
+    };
+    link(k);
+    for (const Index place : memberships.of(k)) {
+      const Index first = place - place % width;
+      for (Index other = first; other < first + width && x.weights[other] > 0; ++other) {
+        link(x.charts[other]);
+      }
+    }
+    std::sort(system.columns.begin() + system.starts.back(), system.columns.end());
+    system.starts.push_back(static_cast<Index>(system.columns.size()));
+  }
+}
+
+/// Fills in O, and returns T_k (v_j - v_k) for each block.
+Array<double> compare_target_charts(const Atlas& target, System& system) {
+  const Index dim = target.dim(), blocks = system.starts.back(), charts = target.charts();
+  system.overlaps = Array<double>({blocks, dim, dim});
+  Array<double> heights({blocks, dim});
+  const Index work = blocks / charts * dim * dim * (target.features() + 32);
+  parallel_chunks(charts, grain_for(work), [&](Index begin, Index end) {
+    target.visit([&](auto kernels, auto frames) {
+      const auto frame = [&](Index chart) { return frames.data + chart * (1 + dim) * frames.step; };
+      for (Index k = begin; k < end; ++k) {
+        Index block = system.starts[k];
+        for (; system.columns[block] < k; ++block) {
+          const Index j = system.columns[block], mirror = system.block_at(j, k);
+          kernels.inner_products(frame(j) + frames.step, dim, frame(k) + frames.step, dim,
+                                 frames.step, system.overlaps.row(block));
+          system.overlaps.item(mirror) = system.overlaps.item(block).transpose();
+          kernels.coordinates(frame(j), frames, &k, 1, heights.row(block));
+          kernels.coordinates(frame(k), frames, &j, 1, heights.row(mirror));
+        }
+        system.overlaps.item(block).setIdentity();
+        heights.matrix().row(block).setZero();
+      }
+    });
+  });
+  return heights;
+}
+
+}  // namespace
+
+Index System::block_at(Index row, Index column) const {
+  const Index* first = columns.data();
+  return std::lower_bound(first + starts[row], first + starts[row + 1], column) - first;
+}
+
+System assemble(const Placement& x, const Memberships& memberships, const Atlas& target) {
+  const Index charts = target.charts(), dim = x.coordinates.shape(2), width = x.charts.cols();
+  System system;
+  link_charts(x, memberships, charts, system);
+  Array<double> heights = compare_target_charts(target, system);
+  system.x_scale = scale_to_unit(x.coordinates.matrix().cwiseAbs().maxCoeff());
+  system.y_scale = scale_to_unit(heights.matrix().cwiseAbs().maxCoeff());
+  heights.matrix() *= system.y_scale;
+
+  system.moments = Array<double>({system.starts.back(), dim, dim}, 0.0);
+  system.right = Array<double>({charts, dim, target.dim()}, 0.0);
+  const kernels::PlacedSamples samples{
+      x.charts.data(), x.weights.data(), x.coordinates.data(), width, dim, system.x_scale};
+  const Index grain = grain_for(x.charts.size() / charts * width * (dim * dim + 8));
+  parallel_chunks(charts, grain, [&](Index begin, Index end) {
+    Array<Index> block_of({charts});
+    for (Index k = begin; k < end; ++k) {
+      const Index first = system.starts[k], count = system.starts[k + 1] - first;
+      for (Index i = 0; i < count; ++i) block_of[system.columns[first + i]] = i;
+      Array<double> pulls({count, dim}, 0.0);
+      const auto members = memberships.of(k);
+      with_isa([&](auto isa) {
+        kernels::ChartBlocks<isa>::add_moments(samples, members.first, members.last - members.first,
+                                               block_of.data(), system.moments.row(first),
+                                               pulls.data());
+      });
+      system.right.item(k) =
+          pulls.matrix().transpose().lazyProduct(heights.matrix().middleRows(first, count));
+    }
+  });
+  return system;
+}
+
+}  // namespace viewfold::constrained

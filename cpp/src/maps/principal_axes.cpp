@@ -1,0 +1,170 @@
+#include "maps/principal_axes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "kernels/frames.hpp"
+#include "maps/samples.hpp"
+#include "support/dispatch.hpp"
+#include "support/eigenpairs.hpp"
+#include "support/parallel.hpp"
+#include "support/product.hpp"
+#include "support/progress.hpp"
+
+namespace viewfold {
+namespace {
+
+/// The matrix of weighted offsets, scaled so that its longest row has about unit length. It is
+/// never held whole: pieces that fit the cache are formed as they are needed.
+template <class T>
+class Offsets {
+ public:
+  Offsets(const T* samples, Index width, const std::vector<Member>& members, const T* origin)
+      : origin_(origin), width_(width) {
+    constexpr double kNegligible = 1e-9;  // its square is lost to rounding
+    double longest = 0;
+    for (const Member& member : members)
+      longest = std::max(longest, member.weight * member.distance);
+    const double scale = scale_to_unit(longest, std::is_same_v<T, float>);
+    for (const Member& member : members) {
+      if (member.weight * member.distance <= kNegligible * longest) continue;
+      rows_.push_back(samples + member.row * width);
+      factors_.push_back(static_cast<T>(member.weight * scale));
+    }
+  }
+
+  Index rows() const { return static_cast<Index>(rows_.size()); }
+
+  /// The inner products of the rows.
+  Array<double> row_gram() const {
+    const Index most = std::max<Index>(kPieceBytes / sizeof(T) / rows(), 256);
+    const Index step = round_up(ceil_div(width_, ceil_div(width_, most)), kernels::kMostLanes<T>);
+    Array<T> piece({rows(), step});
+    Array<double> products({rows(), rows()}, 0.0);
+    for (Index first = 0; first < width_; first += step) {
+      poll_progress();
+      const Index size = std::min(step, width_ - first);
+      const Index padded = fill(0, rows(), first, size, piece.data());
+      with_isa([&](auto isa) {
+        kernels::Frames<isa, T>::add_gram(piece.data(), rows(), padded, products.data());
+      });
+    }
+    auto matrix = products.matrix();
+    matrix.template triangularView<Eigen::StrictlyUpper>() = matrix.transpose();
+    return products;
+  }
+
+  /// The inner products of the columns.
+  Array<double> column_gram() const {
+    const Index step = std::min<Index>(rows(), 1024);
+    Array<T> piece({step, round_up(width_, kernels::kMostLanes<T>)}), part({width_, width_});
+    Array<double> products({width_, width_}, 0.0);
+    for (Index first = 0; first < rows(); first += step) {
+      const Index count = std::min(step, rows() - first);
+      fill(first, count, 0, width_, piece.data());
+      gram(piece.matrix().topLeftCorner(count, width_).transpose(), part.matrix());
+      products.matrix() += part.matrix().template cast<double>();
+    }
+    return products;
+  }
+
+  /// The first `count` rows of `mixes` times this matrix.
+  void combine(const Array<double>& mixes, Index count, double* out) const {
+    Array<T> mix({rows(), count});
+    for (Index i = 0; i < rows(); ++i) {
+      for (Index a = 0; a < count; ++a)
+        mix.row(i)[a] = static_cast<T>(mixes.row(a)[i] * factors_[i]);
+    }
+    with_isa([&](auto isa) {
+      kernels::Frames<isa, T>::combine(rows_.data(), rows(), origin_, width_, mix.data(), count,
+                                       out);
+    });
+  }
+
+ private:
+  static constexpr Index kPieceBytes = 512 << 10;
+
+  /// Returns the padded length of the piece's rows.
+  Index fill(Index first_row, Index count, Index first_column, Index size, T* piece) const {
+    const Index step = round_up(size, kernels::kMostLanes<T>);
+    with_isa([&](auto isa) {
+      for (Index i = 0; i < count; ++i) {
+        kernels::Frames<isa, T>::offset(rows_[first_row + i] + first_column, origin_ + first_column,
+                                        size, factors_[first_row + i], piece + i * step);
+      }
+    });
+    return step;
+  }
+
+  const T* origin_;
+  Index width_;
+  std::vector<const T*> rows_;
+  std::vector<T> factors_;
+};
+
+/// Works on the smaller of the two Gram matrices, and leaves the axes past the rank unset.
+template <class T>
+void fit_axes(const Offsets<T>& offsets, PrincipalAxes& fit) {
+  // An eigenvalue below this share of the largest cannot be told from the Gram matrix's rounding.
+  constexpr double kNoise = std::is_same_v<T, float> ? 1e-6 : 1e-13;
+  constexpr double kTolerance = std::is_same_v<T, float> ? 1e-8 : kEigenTolerance;
+  if (offsets.rows() == 0) return;
+  const bool is_wide = offsets.rows() < fit.axes.cols();
+  const Index count = std::min(fit.axes.rows(), offsets.rows());
+  const Eigenpairs pairs =
+      leading_eigenpairs(is_wide ? offsets.row_gram() : offsets.column_gram(), count, kTolerance);
+  for (; fit.rank < count && pairs.values[fit.rank] > kNoise * pairs.values[0]; ++fit.rank) {
+    fit.singular_values[fit.rank] = std::sqrt(pairs.values[fit.rank] / pairs.values[0]);
+  }
+  if (is_wide) return offsets.combine(pairs.vectors, fit.rank, fit.axes.data());
+  std::copy_n(pairs.vectors.data(), fit.rank * fit.axes.cols(), fit.axes.data());
+}
+
+}  // namespace
+
+PrincipalAxes principal_axes(const ArrayView& samples, const std::vector<Member>& members,
+                             const ArrayView& origin, Index count) {
+  const Index width = samples.cols();
+  PrincipalAxes fit{Array<double>({count}, 0.0), Array<double>({count, width})};
+  samples.visit([&](auto* values) {
+    fit_axes(Offsets(values, width, members, row_of<ElementOf<decltype(values)>>(origin, 0)), fit);
+  });
+  for (Index i = 0; i < count; ++i) {
+    if (i >= fit.rank) {
+      // The feature that the axes so far cover least is never inside their span.
+      Index feature = 0;
+      if (i > 0) fit.axes.matrix().topRows(i).colwise().squaredNorm().minCoeff(&feature);
+      fit.axes.matrix().row(i) = Eigen::RowVectorXd::Unit(width, feature);
+    }
+    orthonormalise_row(fit.axes, i);
+    fix_sign(fit.axes.row(i), width);
+  }
+  return fit;
+}
+
+double orthonormalise_row(Array<double>& rows, Index i) {
+  auto row = rows.matrix().middleRows(i, 1);
+  const auto earlier = rows.matrix().topRows(i);
+  RowMatrix<double> overlaps(1, i);
+  const double before = row.norm();
+  double length = before;
+  // A second round is needed only if the first cancelled much.
+  for (int round = 0; i > 0 && round < 2 && (round == 0 || length < before / 2); ++round) {
+    multiply(row, earlier.transpose(), overlaps);
+    multiply_add(overlaps, earlier, row, -1.0);
+    length = row.norm();
+  }
+  if (length == 0) return 0;
+  row *= 1 / length;
+  return length / before;
+}
+
+double scale_to_unit(double length, bool is_float) {
+  int exponent = 0;
+  std::frexp(length, &exponent);
+  const int most = is_float ? 126 : 1022;
+  return std::ldexp(1.0, std::clamp(-exponent, -most, most));
+}
+
+}  // namespace viewfold

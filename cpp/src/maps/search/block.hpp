@@ -1,0 +1,129 @@
+// Up to 64 queries that walk the tree together, so that each panel is read once for all of them.
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <string_view>
+
+#include "maps/search/references.hpp"
+#include "support/dispatch.hpp"
+
+namespace viewfold::search {
+
+using kernels::kBlockQueries;
+using kernels::Mask;
+
+template <class Function>
+void for_each_bit(Mask bits, const Function& function) {
+  for (; bits != 0; bits &= bits - 1) function(__builtin_ctzll(bits));
+}
+
+/// Queries, and where they lie in the references' tree.
+struct PlacedQueries {
+  PlacedQueries(const References& references, const ArrayView& all, Index begin, Index end,
+                std::string_view name);
+
+  const ArrayView& queries;
+  Index first;  // the row of `queries` from which the arrays below count
+  Sketches sketches;
+  std::vector<Index> homes;
+  std::vector<Index> order;  // those of one leaf together
+};
+
+class Block {
+ public:
+  static constexpr float kNoLimit = std::numeric_limits<float>::max();
+  static constexpr float kFinished = -std::numeric_limits<float>::infinity();
+
+  Block(const References& searched, const PlacedQueries& placed)
+      : references(searched), placed_(placed) {}
+
+  /// Takes on the queries at these places of their order, with no limits.
+  void load(Index begin, Index end);
+  /// Chooses what the next sweeps compare: sketches, or all features.
+  void use_sketches();
+  void use_all_features(Mask active);
+
+  /// Calls visit(query, first place of a leaf, hits) for all references whose bound is within a
+  /// query's limit. A visit may lower that limit.
+  template <class Visit>
+  void sweep(Mask active, const Visit& visit) {
+    // Each query's own leaf comes first, since it tightens the limit most.
+    for (int home = 0; home < home_count_; ++home) {
+      screen(homes_[home], active & at_home_[home], visit);
+    }
+    const Tree& tree = references.tree;
+    std::pair<Index, Mask> stack[64] = {{0, active}};
+    for (int depth = 1; depth > 0;) {
+      const auto [index, waiting] = stack[--depth];
+      const Tree::Node& node = tree.nodes[index];
+      const Mask near = within_reach(index, waiting);
+      if (near == 0) continue;
+      if (node.lower == 0) {
+        const Index leaf = node.begin / kPanelWidth;
+        screen(leaf, near & ~residents(leaf), visit);
+        continue;
+      }
+      const bool upper_first =
+          tree.dims > 0 && points_[node.axis][__builtin_ctzll(near)] >= node.split;
+      stack[depth++] = {node.lower + !upper_first, near};
+      stack[depth++] = {node.lower + upper_first, near};
+    }
+  }
+
+  /// The limit that keeps every reference within this true distance of a query.
+  float limit_for_distance(int q, double distance) const {
+    return squared(widened(q, distance * references.scale));
+  }
+  /// The limit that keeps every reference as close as one whose bound on all features is `bound`.
+  float limit_for_bound(int q, float bound) const {
+    const double error = references.bound_error;
+    const double most =
+        (bound + 6 * error * lengths_[q] * lengths_[q] + kUnderflow) * (1 + 8 * error);
+    return squared(widened(q, widened(q, std::sqrt(most))));
+  }
+  /// A reference whose bound on all features is at most this lies closer than `distance`.
+  float sure_bound_for_distance(int q, double distance) const;
+
+  /// The exact distance to a row of the references.
+  double distance(int q, Index row) const {
+    return measure_(placed_.queries, rows[q], references.samples, row);
+  }
+
+  const References& references;
+  kernels::QueryBlock tile;
+  int count = 0;
+  Index rows[kBlockQueries];  // of the queries
+  Mask screenable = 0;        // all but those too far away for single precision
+
+ private:
+  static constexpr double kUnderflow = 1e-30;
+
+  double widened(int q, double distance) const {
+    return distance + 2 * references.point_error * (distance + lengths_[q]);
+  }
+  static float squared(double distance) {
+    return static_cast<float>(std::min<double>(distance * distance + kUnderflow, kNoLimit));
+  }
+
+  template <class Visit>
+  void screen(Index leaf, Mask active, const Visit& visit) {
+    if (active == 0) return;
+    for_each_bit(bound(leaf, active), [&](int q) { visit(q, leaf * kPanelWidth, tile.hits[q]); });
+  }
+  Mask bound(Index leaf, Mask active);
+  Mask within_reach(Index node, Mask active) const;
+  Mask residents(Index leaf) const;
+
+  const PlacedQueries& placed_;
+  const Panels* panels_ = nullptr;
+  double (*measure_)(const ArrayView&, Index, const ArrayView&, Index) = nullptr;
+  alignas(64) float points_[kMostTreeDims][kBlockQueries];
+  double lengths_[kBlockQueries];
+  Index homes_[kBlockQueries];  // rising
+  Mask at_home_[kBlockQueries];
+  int home_count_ = 0;
+  Array<float> standard_;
+};
+
+}  // namespace viewfold::search

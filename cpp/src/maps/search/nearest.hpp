@@ -1,0 +1,48 @@
+// The k nearest references of a block of queries.
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "maps/neighbours.hpp"
+#include "maps/search/block.hpp"
+
+namespace viewfold::search {
+
+/// How often sketches have settled a query, and how often not. It steers only the speed.
+struct SketchRecord {
+  std::atomic<Index> settled{0}, failed{0};
+};
+
+class NearestSearch {
+ public:
+  /// Fills the rows of `found` that belong to the block's queries.
+  NearestSearch(Block& block, Copies copies, SketchRecord& record, Neighbours& found);
+  void run();
+
+ private:
+  struct Candidate {
+    float bound;
+    Index row;
+  };
+
+  Mask settle_by_sketches();
+  void shortlist(Mask active, bool on_all_features);
+  void push_bound(float* smallest, float bound) const;
+  void drop_beyond(int q, float limit);
+  void settle(int q, Index known = 0);
+  void measure(int q, Index row);
+  void forget(int q);
+
+  Block& block_;
+  const Copies copies_;
+  SketchRecord& record_;
+  Neighbours& found_;
+  const Index k_, capacity_;
+  // For each query: its k smallest bounds, the references still to measure, and how many it has.
+  Array<float> smallest_;
+  Array<Candidate> pending_;
+  Index pending_count_[kBlockQueries], found_count_[kBlockQueries];
+};
+
+}  // namespace viewfold::search

@@ -1,0 +1,63 @@
+// What the search knows about a set of samples.
+//
+// It screens in *standard* coordinates: offsets from a centre, scaled to about 1, as floats. A
+// point's *sketch* is their projection on a few principal axes, so sketches are never farther apart
+// than their points. The tree is built on the sketches.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "maps/lazy.hpp"
+#include "maps/search/tree.hpp"
+
+namespace viewfold::search {
+
+/// The rows of each leaf, laid out so that Screen::bound gives lower bounds on squared distances.
+struct Panels {
+  Array<float> columns;  // (leaves, depth, kPanelWidth): -2 times the coordinates
+  Array<float> norms;    // (leaves, kPanelWidth); infinite in unused columns
+};
+
+struct Sketches {
+  Array<float> points;  // (samples, width)
+  Array<double> norms;  // (samples): the squared lengths in standard coordinates
+};
+
+struct References {
+  References(RealArray kept, const ArrayView& view, std::string_view name);
+
+  /// Writes a row's standard coordinates, and returns their squared length.
+  double standardise(const ArrayView& points, Index row, float* out) const;
+  Sketches sketch(const ArrayView& points) const;
+  const Panels& full_panels() const;
+  /// Whether the sketches are wide enough to screen with.
+  bool has_sketch_panels() const { return sketch_width > kMostTreeDims; }
+
+  RealArray owned;
+  ArrayView samples;
+  RealArray centre;
+  double scale = 1;
+
+  Index sketch_width = 0;
+  Array<float> axes;  // (panels, features, kPanelWidth); empty if the sketch keeps every feature
+
+  /// Rounding moves a bound by less than this share of the two points' squared lengths,
+  double bound_error = 0;
+  /// and a point's coordinates or sketch by less than this share of its length.
+  double point_error = 0;
+
+  /// Of identical samples the tree holds only the first. This chains each to the next, or to 0.
+  std::vector<Index> next_copy;
+  Tree tree;
+  Panels sketch_panels;
+
+ private:
+  void find_centre_and_scale(std::string_view name);
+  void find_axes();
+  std::vector<Index> chain_copies(const Sketches& sketches);
+
+  Lazy<Panels> full_panels_;
+};
+
+}  // namespace viewfold::search

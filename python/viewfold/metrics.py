@@ -1,0 +1,101 @@
+"""How well a map did. Row i of ``predicted`` belongs to row i of ``truth``."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewfold import _core
+from viewfold._arrays import Doubles, as_real
+
+__all__ = ["angular_error", "foscttm", "label_transfer_accuracy"]
+
+
+def foscttm(predicted: ArrayLike, truth: ArrayLike) -> Doubles:
+    """Return the fraction of samples closer than the true match, for each prediction.
+
+    Its mean is the usual score: 0 is perfect, and 0.5 is chance.
+
+    Parameters
+    ----------
+    predicted, truth : (n, ...) array-like
+        Points in the same space; n is at least 2.
+
+    Returns
+    -------
+    (n,) array
+        The share of the other n - 1 rows of `truth` that lie strictly closer to a prediction than
+        its own row does.
+
+    Examples
+    --------
+    >>> import viewfold as vf
+    >>> vf.metrics.foscttm([0.1, 1.9, 0.2], [0.0, 1.0, 2.0])
+    array([0. , 0.5, 1. ])
+    """
+    return _core.foscttm(as_real(predicted, "predicted"), as_real(truth, "truth"))
+
+
+def angular_error(predicted: ArrayLike, truth: ArrayLike, *, degrees: bool = False) -> Doubles:
+    """Return the angle between each prediction and its truth, from 0 to half a turn.
+
+    Parameters
+    ----------
+    predicted, truth : array-like
+        Both (n,) angles, (n, d) directions of any nonzero length, or (n, 3, 3) rotation matrices.
+    degrees : bool
+        Whether the result, and angles that are passed, are in degrees rather than radians.
+
+    Returns
+    -------
+    (n,) array
+
+    Examples
+    --------
+    >>> import viewfold as vf
+    >>> vf.metrics.angular_error([[2, 0], [1, 1]], [[0, 1], [1, 0]], degrees=True)
+    array([90., 45.])
+    >>> vf.metrics.angular_error([350], [10], degrees=True)
+    array([20.])
+    """
+    both = [as_real(predicted, "predicted"), as_real(truth, "truth")]
+    if degrees:
+        both = [np.radians(side, dtype=float) if side.ndim == 1 else side for side in both]
+    angles = _core.angular_error(*both)
+    return np.multiply(angles, 180 / np.pi, out=angles) if degrees else angles
+
+
+def label_transfer_accuracy(
+    predicted: ArrayLike, labels: ArrayLike, Y: ArrayLike, y_labels: ArrayLike, *, k: int = 5
+) -> float:
+    """Return the share of predictions that get their own label from their nearest rows of Y.
+
+    Parameters
+    ----------
+    predicted : (n, ...) array-like
+        Samples of X, mapped to Y's space.
+    labels : (n,) array-like
+        Their true labels: numbers or text.
+    Y : (m, ...) array-like
+    y_labels : (m,) array-like
+    k : int
+        How many rows vote. Of labels that are equally common, that of the nearer row wins.
+
+    Examples
+    --------
+    >>> import viewfold as vf
+    >>> Y, y_labels = [0, 1, 2, 10, 11, 12], ["a", "a", "a", "b", "b", "b"]
+    >>> vf.metrics.label_transfer_accuracy([1.5, 9, 8, 3], ["a", "b", "b", "b"], Y, y_labels, k=3)
+    0.75
+    """
+    ours, theirs = np.asarray(labels), np.asarray(y_labels)
+    if {ours.dtype.kind, theirs.dtype.kind} & set("SU") and (
+        {ours.dtype.kind, theirs.dtype.kind} & set("biuf")
+    ):
+        raise ValueError("labels and y_labels must both be numbers, or both be text")
+    codes = np.unique(np.append(ours, theirs), return_inverse=True)[1].astype(np.int64)
+    return _core.label_transfer_accuracy(
+        as_real(predicted, "predicted"),
+        codes[: ours.size].reshape(ours.shape),
+        as_real(Y, "Y"),
+        codes[ours.size :].reshape(theirs.shape),
+        k,
+    )
