@@ -4,7 +4,7 @@
 #include "kernels/chart_blocks.hpp"
 #include "maps/constrained/atlas.hpp"
 #include "maps/constrained/weights.hpp"
-#include "maps/lazy.hpp"
+#include "support/lazy.hpp"
 
 namespace viewfold::constrained {
 

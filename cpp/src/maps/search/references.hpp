@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "maps/lazy.hpp"
 #include "maps/search/tree.hpp"
+#include "support/lazy.hpp"
 
 namespace viewfold::search {
 
