@@ -5,8 +5,10 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <new>
 #include <stdexcept>
 #include <type_traits>
@@ -30,25 +32,34 @@ void release(void* memory) noexcept;
 /// The product of the extents. Throws std::bad_alloc if no memory could hold that many.
 Index element_count(const Extents& shape);
 
-/// Cache-line aligned, and leaves new elements unset: most are overwritten at once.
+/// Cache-line aligned, and leaves new elements unset: most are overwritten at once. A std::vector
+/// with its own allocator would visit every element to destroy it, unless optimised hard.
 template <class T>
-struct Allocator {
-  using value_type = T;
-  Allocator() = default;
-  template <class U>
-  Allocator(const Allocator<U>&) {}
-  T* allocate(std::size_t count) { return static_cast<T*>(detail::allocate(count * sizeof(T))); }
-  void deallocate(T* memory, std::size_t) { release(memory); }
-  template <class U, class... Args>
-  void construct(U* place, Args&&... args) {
-    if constexpr (sizeof...(Args) == 0) {
-      ::new (static_cast<void*>(place)) U;
-    } else {
-      ::new (static_cast<void*>(place)) U(std::forward<Args>(args)...);
-    }
+class Buffer {
+  static_assert(std::is_trivially_destructible_v<T>);
+
+ public:
+  Buffer() = default;
+  explicit Buffer(std::size_t count)
+      : count_(count), data_(count == 0 ? nullptr : static_cast<T*>(allocate(count * sizeof(T)))) {
+    std::uninitialized_default_construct_n(data_, count);
   }
-  friend bool operator==(Allocator, Allocator) { return true; }
-  friend bool operator!=(Allocator, Allocator) { return false; }
+  Buffer(std::size_t count, T value) : Buffer(count) { std::fill_n(data_, count, value); }
+  Buffer(const Buffer& other) : Buffer(other.count_) { std::copy_n(other.data_, count_, data_); }
+  Buffer(Buffer&& other) noexcept
+      : count_(std::exchange(other.count_, 0)), data_(std::exchange(other.data_, nullptr)) {}
+  Buffer& operator=(Buffer other) noexcept {
+    std::swap(count_, other.count_);
+    std::swap(data_, other.data_);
+    return *this;
+  }
+  ~Buffer() { release(data_); }
+
+  T* data() const { return data_; }
+
+ private:
+  std::size_t count_ = 0;
+  T* data_ = nullptr;
 };
 
 /// Reads an array as a table: its first axis by all the others.
@@ -108,7 +119,7 @@ class Array : public detail::Layout {
   std::size_t count() const { return static_cast<std::size_t>(size()); }
   Index item_cols() const { return shape(1) == 0 ? 0 : cols() / shape(1); }
 
-  std::vector<T, detail::Allocator<T>> values_;
+  detail::Buffer<T> values_;
 };
 
 class ArrayView;

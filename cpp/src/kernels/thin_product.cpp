@@ -65,10 +65,10 @@ VIEWFOLD_INLINE void multiply_tile(const Panel<T>& panel, Index row) {
     const Vec<T, tail> last = load_lanes<tail>(b + whole * lanes);
     VIEWFOLD_UNROLL
     for (int i = 0; i < rows; ++i) {
-      const T left = a[i * row_step];
+      const Vec<T> left = broadcast(a[i * row_step]);
       VIEWFOLD_UNROLL
       for (int v = 0; v < whole; ++v) sums[i][v] += left * right[v];
-      last_sums[i] += left * last;
+      last_sums[i] += load_lanes<tail>(reinterpret_cast<const T*>(&left)) * last;
     }
   }
   T* const out = panel.out.data;
