@@ -1,5 +1,7 @@
-#include "common.hpp"
+#include "shape_casters.hpp"
+#include "viewfold/completion.hpp"
 #include "viewfold/gpa.hpp"
+#include "viewfold/sgpa.hpp"
 
 namespace viewfold::bindings {
 namespace {
@@ -32,6 +34,17 @@ void bind_alignment(py::module_& module) {
       .def("scales", &AlignedShapes::scales, kReleased)
       .def("reflected", &AlignedShapes::reflected, kReleased);
 
+  py::class_<ShapePCA> pca(module, "ShapePCA");
+  pca.def("mean", &ShapePCA::mean)
+      .def_property_readonly("components", &ShapePCA::components)
+      .def_property_readonly("variances", &ShapePCA::variances)
+      .def_property_readonly("total_variance", &ShapePCA::total_variance)
+      .def_property_readonly("scores", &ShapePCA::scores)
+      .def_property_readonly("names", &ShapePCA::names)
+      .def("project", &ShapePCA::project, "shapes"_a, kReleased)
+      .def("synthesize", &ShapePCA::synthesize, "scores"_a, kReleased);
+  bind_saving(pca);
+
   py::class_<Alignment> alignment(module, "Alignment");
   alignment.def_property_readonly("reference", &Alignment::reference)
       .def_property_readonly("shapes", &Alignment::shapes)
@@ -43,11 +56,24 @@ void bind_alignment(py::module_& module) {
       .def_property_readonly("weights", &Alignment::weights)
       .def_property_readonly("names", &Alignment::names)
       .def("project", &Alignment::project, "shapes"_a, kReleased)
-      .def("align", &Alignment::align, "shapes"_a, kReleased);
+      .def("align", &Alignment::align, "shapes"_a, kReleased)
+      .def("pca", &Alignment::pca, "n_components"_a, kReleased);
   bind_saving(alignment);
 
   module.def("gpa", &run_gpa, "shapes"_a, "transform"_a, "space"_a, "reflection"_a, "weights"_a,
              "names"_a, "tolerance"_a, "max_iterations"_a, kReleased);
+  module.def(
+      "sgpa_pca",
+      [](const ArrayView& shapes, ComponentCount n_components, std::vector<std::string> names) {
+        return sgpa_pca(shapes, {n_components, std::move(names)});
+      },
+      "shapes"_a, "n_components"_a, "names"_a, kReleased);
+  module.def(
+      "complete",
+      [](const ArrayView& shapes, const std::string& transform) {
+        return complete(shapes, transform_named(transform));
+      },
+      "shapes"_a, "transform"_a, kReleased);
 }
 
 }  // namespace viewfold::bindings

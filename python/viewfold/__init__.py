@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 from viewfold._alignment import AlignedShapes, Alignment
 from viewfold._constrained_map import ConstrainedMap, constrained_map, local_singular_values
-from viewfold._gpa import gpa
+from viewfold._gpa import complete, gpa, sgpa_pca
 from viewfold._mapping import Mapping, Neighbours
 from viewfold._runtime import get_num_threads, instruction_set, set_num_threads
 from viewfold._saved import load
 from viewfold._shape_model import Projection, ShapeModel
 from viewfold._shape_moments import ShapeMoments
+from viewfold._shape_pca import ShapePCA
 from viewfold._subspace import SeparateBases, cpa, cspa, dspa, ppa, separate_bases
 from viewfold._views import Views
 
@@ -27,7 +28,9 @@ __all__ = [
     "SeparateBases",
     "ShapeModel",
     "ShapeMoments",
+    "ShapePCA",
     "Views",
+    "complete",
     "constrained_map",
     "cpa",
     "cspa",
@@ -40,6 +43,7 @@ __all__ = [
     "ppa",
     "separate_bases",
     "set_num_threads",
+    "sgpa_pca",
 ]
 
 _IMPORTED_ON_FIRST_USE = ("datasets", "estimators", "io", "metrics", "plot", "skeleton")

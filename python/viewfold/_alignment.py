@@ -6,6 +6,8 @@ from numpy.typing import ArrayLike, NDArray
 from viewfold import _core
 from viewfold._arrays import Doubles, Floats, as_real
 from viewfold._saved import Saveable
+from viewfold._shape_arguments import as_component_count
+from viewfold._shape_pca import ShapePCA
 
 
 class _Placed:
@@ -177,6 +179,29 @@ class Alignment(_Placed, Saveable[_core.Alignment], wraps=_core.Alignment):
         (3,)
         """
         return AlignedShapes(self._native.project(as_real(shapes, "shapes")))
+
+    def pca(self, n_components: float | None = None) -> ShapePCA:
+        """Find the principal components of the aligned shapes, in the reference's tangent space.
+
+        Parameters
+        ----------
+        n_components : int or float, default 0.99
+            An int is a count, and a float a share of the variance. Components past the numerical
+            rank of the data are left out.
+
+        Returns
+        -------
+        ShapePCA
+            Missing landmarks are first estimated, as by `complete`.
+
+        Examples
+        --------
+        >>> import numpy as np, viewfold as vf
+        >>> shapes = np.random.default_rng(0).normal(size=(9, 5, 2))
+        >>> vf.gpa(shapes).pca(2).scores.shape
+        (9, 2)
+        """
+        return ShapePCA(self._native.pca(as_component_count(n_components)))
 
     def __repr__(self) -> str:
         count, landmarks, dims = self.aligned.shape

@@ -19,9 +19,11 @@ __all__: list[str] = [
     "Placement",
     "ShapeModel",
     "ShapeMoments",
+    "ShapePCA",
     "SolverReport",
     "Views",
     "angular_error",
+    "complete",
     "constrained_map",
     "cspa",
     "forward_kinematics",
@@ -35,6 +37,7 @@ __all__: list[str] = [
     "parse_bvh_frames",
     "separate_bases",
     "set_num_threads",
+    "sgpa_pca",
 ]
 
 class ModelFile:
@@ -257,12 +260,35 @@ class AlignedShapes:
     @property
     def translations(self) -> numpy.typing.NDArray[numpy.float64]: ...
 
+class ShapePCA:
+    @staticmethod
+    def from_file(file: ModelFile) -> ShapePCA: ...
+    def mean(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    def project(
+        self, shapes: numpy.typing.NDArray[numpy.floating[typing.Any]]
+    ) -> numpy.typing.NDArray[numpy.float64]: ...
+    def synthesize(
+        self, scores: numpy.typing.NDArray[numpy.floating[typing.Any]]
+    ) -> numpy.typing.NDArray[numpy.float64]: ...
+    def to_file(self) -> ModelFile: ...
+    @property
+    def components(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def names(self) -> list[str]: ...
+    @property
+    def scores(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def total_variance(self) -> float: ...
+    @property
+    def variances(self) -> numpy.typing.NDArray[numpy.float64]: ...
+
 class Alignment:
     @staticmethod
     def from_file(file: ModelFile) -> Alignment: ...
     def align(
         self, shapes: numpy.typing.NDArray[numpy.floating[typing.Any]]
     ) -> numpy.typing.NDArray[numpy.floating[typing.Any]]: ...
+    def pca(self, n_components: int | float | None) -> ShapePCA: ...
     def project(
         self, shapes: numpy.typing.NDArray[numpy.floating[typing.Any]]
     ) -> AlignedShapes: ...
@@ -288,6 +314,9 @@ def angular_error(
     predicted: numpy.typing.NDArray[numpy.floating[typing.Any]],
     truth: numpy.typing.NDArray[numpy.floating[typing.Any]],
 ) -> numpy.typing.NDArray[numpy.float64]: ...
+def complete(
+    shapes: numpy.typing.NDArray[numpy.floating[typing.Any]], transform: str
+) -> numpy.typing.NDArray[numpy.floating[typing.Any]]: ...
 def constrained_map(
     X: numpy.typing.NDArray[numpy.floating[typing.Any]],
     Y: numpy.typing.NDArray[numpy.floating[typing.Any]],
@@ -359,6 +388,11 @@ def separate_bases(
     names: collections.abc.Sequence[str],
 ) -> tuple[ShapeModel, ShapeModel]: ...
 def set_num_threads(count: typing.SupportsInt | typing.SupportsIndex) -> None: ...
+def sgpa_pca(
+    shapes: numpy.typing.NDArray[numpy.floating[typing.Any]],
+    n_components: int | float | None,
+    names: collections.abc.Sequence[str],
+) -> ShapeModel: ...
 
 DEFAULT_DEVIATIONS: float = 3.0
 MOST_MOMENT_LANDMARKS: int = 4096

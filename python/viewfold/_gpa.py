@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 
 from viewfold import _core
 from viewfold._alignment import Alignment
-from viewfold._arrays import as_real
+from viewfold._arrays import Floats, as_real
+from viewfold._shape_arguments import as_component_count, as_count, as_names
+from viewfold._shape_model import ShapeModel
 
 
 def gpa(
@@ -73,11 +75,85 @@ def gpa(
         space,
         reflection,
         None if weights is None else as_real(weights, "weights"),
-        [] if names is None else list(names),
+        as_names(names),
         tolerance,
-        max_iterations,
+        None if max_iterations is None else as_count(max_iterations, "max_iterations"),
     )
     if not native.converged:
         message = f"gpa did not converge in {native.iterations} iterations; raise max_iterations"
         warnings.warn(message, RuntimeWarning, stacklevel=2)
     return Alignment(native)
+
+
+def complete(
+    shapes: ArrayLike, *, transform: Literal["similarity", "rigid", "affine"] = "similarity"
+) -> Floats:
+    """Estimate missing landmarks from the visible ones and from how the other shapes vary.
+
+    This makes captures with gaps fit for `cspa`. The shapes are aligned, their gaps are filled from
+    a Gaussian learned on them, and each fill is then corrected from the most similar shapes.
+
+    Parameters
+    ----------
+    shapes : (n, landmarks, 2 or 3) array_like
+        NaN or a mask in any coordinate marks a missing landmark.
+    transform : {"similarity", "rigid", "affine"}
+        The differences between shapes that are no part of their form.
+
+    Returns
+    -------
+    ndarray
+        A copy without NaN. Visible landmarks keep their values, and every shape its place.
+
+    Raises
+    ------
+    ValueError
+        With the shape's index, if one is collapsed, shows too few landmarks or shares too few with
+        the others; or if a landmark is missing from every shape.
+
+    Examples
+    --------
+    >>> import numpy as np, viewfold as vf
+    >>> square = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]])
+    >>> shapes = np.array([square, square + 1, 2 * square + 1])
+    >>> shapes[2, 2] = np.nan
+    >>> vf.complete(shapes)[2, 2].round(6)
+    array([3., 3.])
+    """
+    return _core.complete(as_real(shapes, "shapes"), transform)
+
+
+def sgpa_pca(
+    shapes: ArrayLike, n_components: float | None = None, *, names: Iterable[str] | None = None
+) -> ShapeModel:
+    """Learn a 2-D model from 2-D shapes: affine GPA in data space, then PCA of what it leaves.
+
+    Parameters
+    ----------
+    shapes : (n, landmarks, 2) array_like
+        NaN or a mask marks a missing landmark. These are first estimated, as by
+        ``complete(shapes, transform="affine")``.
+    n_components : int or float, default 0.99
+        An int is a count, at most ``2 * landmarks - 6``. A float is a share of the variance.
+    names : iterable of str, optional
+        One for each landmark, kept with the model.
+
+    Returns
+    -------
+    ShapeModel
+
+    Raises
+    ------
+    ValueError
+        With the shape's index, if one is collapsed or shows fewer than three landmarks.
+
+    Examples
+    --------
+    >>> import numpy as np, viewfold as vf
+    >>> shapes = np.random.default_rng(0).normal(size=(40, 7, 2))
+    >>> shapes[3, 1] = np.nan
+    >>> vf.sgpa_pca(shapes, 4).basis.shape
+    (4, 7, 2)
+    """
+    count = as_component_count(n_components)
+    return ShapeModel(_core.sgpa_pca(as_real(shapes, "shapes"), count, as_names(names)))

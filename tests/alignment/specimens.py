@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+import viewfold as vf
+
 VARIANTS = {
     "similarity": {"transform": "similarity"},
     "rigid": {"transform": "rigid"},
@@ -58,3 +60,19 @@ def assert_close(actual, expected, tolerance=1e-9):
     """Within a share of the largest expected value, and NaN in the same places."""
     scale = np.nanmax(np.abs(expected))
     np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance * scale)
+
+
+def with_modes(rng, count, landmarks, dims, noise=1e-3):
+    """Three modes of deformation, in random poses."""
+    change = (rng.normal(size=(count, 3)) * [0.1, 0.06, 0.03]) @ rng.normal(
+        size=(3, landmarks * dims)
+    )
+    change += noise * rng.normal(size=change.shape)
+    return moved(rng, rng.normal(size=(landmarks, dims)) + change.reshape(count, landmarks, dims))
+
+
+def on_each_thread_count(call):
+    try:
+        return [(vf.set_num_threads(count), call())[1] for count in (1, 3)]
+    finally:
+        vf.set_num_threads(0)

@@ -134,6 +134,7 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
 """
 
 
+@pytest.mark.measures_memory
 @pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory in Linux's units")
 def test_a_dense_mesh_needs_no_landmarks_by_landmarks_matrix():
     done = subprocess.run([sys.executable, "-c", MESH], capture_output=True, text=True, check=True)

@@ -8,6 +8,7 @@ from specimens import (
     every_variant,
     gram,
     moved,
+    on_each_thread_count,
     population,
     rotations,
     with_and_without_gaps,
@@ -72,11 +73,5 @@ def test_storage(shapes, variant):
 @pytest.mark.parametrize("size", [(1500, 21), (50, 2100)])
 def test_threads(rng, variant, dims, missing, size):
     shapes = population(rng, *size, dims, missing=missing)
-    try:
-        vf.set_num_threads(1)
-        alone = vf.gpa(shapes, **variant)
-        vf.set_num_threads(3)
-        together = vf.gpa(shapes, **variant)
-    finally:
-        vf.set_num_threads(0)
+    alone, together = on_each_thread_count(lambda: vf.gpa(shapes, **variant))
     assert together.aligned.tobytes() == alone.aligned.tobytes()

@@ -12,7 +12,9 @@
 #include <vector>
 
 #include "viewfold/array.hpp"
+#include "viewfold/component_count.hpp"
 #include "viewfold/model_file.hpp"
+#include "viewfold/shape_pca.hpp"
 
 namespace viewfold {
 
@@ -85,6 +87,8 @@ class Alignment : public Saveable<Alignment> {
   /// Fits shapes (..., landmarks, dims) onto the reference, which does not move.
   AlignedShapes project(const ArrayView& shapes) const;
   RealArray align(const ArrayView& shapes) const { return project(shapes).points; }
+  /// Missing landmarks are first estimated, as by `complete`.
+  ShapePCA pca(ComponentCount n_components = {}) const;
 
   ModelFile to_file() const;
   static Alignment from_file(const ModelFile& file);

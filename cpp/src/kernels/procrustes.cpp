@@ -62,13 +62,18 @@ void outline_shapes(const ShapeSet& set, ShapeRange range, double* outlines) {
 /// `tallies` to the others.
 template <int d, int extra>
 void add_shape(const ShapeSet& set, const FitBatch<d>& batch, Index lane, const Doubles* tallies,
-               double* sums) {
+               double* sums, Index upcoming) {
   const Index step = set.step, landmarks = set.landmarks;
   const double* rows = batch.staged(lane);
   const LaneMatrix<d> pull = repeated(batch.pull, lane);
   Doubles tally[extra + 1];
   VIEWFOLD_EACH(k, extra) tally[k] = broadcast(tallies[k][lane]);
+  // This loop runs in cache, so it has time to fetch a shape of the next batch.
+  const Index point_bytes = d * (set.is_float ? sizeof(float) : sizeof(double));
+  const char* const points = static_cast<const char*>(set.points);
   for (Index j = 0; j < landmarks; j += kWidth) {
+    VIEWFOLD_EACH(line, (d * kWidth + 7) / 8)
+    prefetch(points, (upcoming * landmarks + j) * point_bytes + 64 * line);
     const LaneVector<d> point = load_axes<d>(rows + j, step);
     VIEWFOLD_EACH(a, d) {
       Doubles sum = load(sums + a * step + j);
@@ -121,11 +126,12 @@ void survey_shapes(const ShapeSet& set, ShapeRange range, const FitTarget& targe
     VIEWFOLD_EACH(a, d) for (int b = a; b < d; ++b) tallies[filled++] = metric[a][b];
     for (Index lane = 0; lane < batch.count; ++lane) {
       if (!set.has_gaps) {
-        add_shape<d, 0>(set, batch, lane, tallies, sums);
+        add_shape<d, 0>(set, batch, lane, tallies, sums, range.begin + lane * range.stride);
       } else if (is_in_data_space) {
-        add_shape<d, kFullTally>(set, batch, lane, tallies, sums);
+        add_shape<d, kFullTally>(set, batch, lane, tallies, sums,
+                                 range.begin + lane * range.stride);
       } else {
-        add_shape<d, d + 1>(set, batch, lane, tallies, sums);
+        add_shape<d, d + 1>(set, batch, lane, tallies, sums, range.begin + lane * range.stride);
       }
     }
   }

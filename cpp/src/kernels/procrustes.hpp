@@ -66,7 +66,7 @@ struct FitOutput {
 
 /// How many shapes are unpacked at a time: they must stay in the second-level cache.
 constexpr Index most_staged(Index step) {
-  const Index fitting = 16384 / step;
+  const Index fitting = 4096 / step;
   return fitting < 1 ? 1 : fitting < kMostLanes<double> ? fitting : kMostLanes<double>;
 }
 

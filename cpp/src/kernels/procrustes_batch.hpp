@@ -36,6 +36,8 @@ VIEWFOLD_INLINE LaneMatrix<d> repeated(const LaneMatrix<d>& m, Index lane) {
   return copies;
 }
 
+inline constexpr Index kPrefetchBytes = 4096;
+
 /// Calls visit(j, point - origin - shift, visible) on the landmarks, a vector at a time from j on.
 /// Both are zero for what is missing or past the end.
 template <int d, bool has_gaps, class T, class Visit>
@@ -47,6 +49,8 @@ VIEWFOLD_INLINE void for_each_point(const ShapeSet& set, Index shape, const Lane
                         bool is_masked) __attribute__((always_inline)) {
     LaneVector<d> point;
     load_points(from, point.at);
+    constexpr int kLines = (d * kWidth * sizeof(T) + 63) / 64;
+    VIEWFOLD_EACH(line, kLines) prefetch(from, (kPrefetchBytes + 64 * line) / sizeof(T));
     if constexpr (has_gaps) {
       VIEWFOLD_EACH(a, d) visible = point[a] == point[a] ? visible : Doubles{};
     }

@@ -1,10 +1,10 @@
 #include "shapes/alignment/frame.hpp"
 
+#include <Eigen/Eigenvalues>
 #include <cmath>
 
 #include "kernels/procrustes.hpp"
 #include "support/dispatch.hpp"
-#include "support/eigenpairs.hpp"
 #include "support/parallel.hpp"
 
 namespace viewfold::alignment {
@@ -26,10 +26,14 @@ double squared_size(const Axes& shape, const Weights& weights) {
 }
 
 Square scatter(const Axes& shape, const Weights& weights) {
+  return products(shape, shape, weights);
+}
+
+Square products(const Axes& first, const Axes& second, const Weights& weights) {
   Square sums = Square::Zero();
-  for (Index a = 0; a < shape.rows(); ++a) {
+  for (Index a = 0; a < first.rows(); ++a) {
     for (Index b = 0; b <= a; ++b) {
-      sums(a, b) = sums(b, a) = shape.row(a).cwiseProduct(shape.row(b)).dot(weights);
+      sums(a, b) = sums(b, a) = first.row(a).cwiseProduct(second.row(b)).dot(weights);
     }
   }
   return sums;
@@ -57,13 +61,15 @@ double determinant(const double* m, Index dims) {
 }
 
 Square power(const Square& matrix, double exponent) {
-  const Eigenpairs pairs = leading_eigenpairs(RowMatrix<double>(matrix), 3);
-  Square sum = Square::Zero();
-  for (Index k = 0; k < 3 && pairs.values[k] > 1e-15 * pairs.values[0]; ++k) {
-    const Eigen::Vector3d axis(pairs.vectors.row(k));
-    sum += std::pow(pairs.values[k], exponent) * axis * axis.transpose();
-  }
-  return sum;
+  const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> pairs(matrix);
+  Eigen::Vector3d values = pairs.eigenvalues();
+  const double least = std::max(1e-15 * values[2], 0.0);
+  for (double& value : values) value = value > least ? std::pow(value, exponent) : 0;
+  return pairs.eigenvectors() * values.asDiagonal() * pairs.eigenvectors().transpose();
+}
+
+Eigen::Vector3d rising_eigenvalues(const Square& symmetric) {
+  return Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>(symmetric).eigenvalues();
 }
 
 void nearest_rotations(const double* matrices, Index count, Index dims, bool may_reflect,

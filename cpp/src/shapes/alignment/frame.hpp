@@ -16,6 +16,8 @@ Axes centred(const Axes& shape, const Weights& weights);
 /// About the origin.
 double squared_size(const Axes& shape, const Weights& weights);
 Square scatter(const Axes& shape, const Weights& weights);
+/// first * diag(weights) * second^T, where that is known to be symmetric.
+Square products(const Axes& first, const Axes& second, const Weights& weights);
 
 /// Centred, with orthonormal rows; or zeros in the directions where the shape is flat.
 Axes whitened(const Axes& shape, const Weights& weights);
@@ -26,6 +28,7 @@ double determinant(const double* matrix, Index dims);
 
 /// A power of a positive semi-definite matrix, which leaves its null space at zero.
 Square power(const Square& matrix, double exponent);
+Eigen::Vector3d rising_eigenvalues(const Square& symmetric);
 
 /// The rotation nearest to each of (count, dims, dims) matrices.
 void nearest_rotations(const double* matrices, Index count, Index dims, bool may_reflect,

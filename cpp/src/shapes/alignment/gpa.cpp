@@ -68,10 +68,10 @@ AlignedShapes Aligner::place(const Specimens& specimens) const {
   return placed;
 }
 
-AlignedShapes Aligner::place(const ArrayView& batch) const {
-  const Specimens specimens(batch, weight_row());
+Specimens Aligner::queries(const ArrayView& shapes) const {
+  Specimens specimens(as_batch(shapes, "shapes", reference.rows(), reference.cols()), weight_row());
   specimens.require_usable(method());
-  return place(specimens);
+  return specimens;
 }
 
 const Array<double>& Alignment::reference() const { return state_->aligner.reference; }
@@ -85,8 +85,7 @@ const std::vector<std::string>& Alignment::names() const { return state_->aligne
 
 AlignedShapes Alignment::project(const ArrayView& shapes) const {
   const Index dims = reference().cols();
-  AlignedShapes placed =
-      state_->aligner.place(as_batch(shapes, "shapes", reference().rows(), dims));
+  AlignedShapes placed = state_->aligner.place(state_->aligner.queries(shapes));
   if (shapes.ndim() == 3) return placed;
   placed.points = std::move(placed.points).visit([&](auto points) {
     points.reshape(shapes.shape());
@@ -108,8 +107,9 @@ Alignment gpa(const ArrayView& shapes, const GpaOptions& options) {
 
   aligner.reference.matrix() = solution.reference.transpose();
   AlignedShapes placed = aligner.place(specimens);
-  return Alignment(std::make_shared<Alignment::State>(Alignment::State{
-      std::move(aligner), std::move(placed), solution.converged, solution.iterations}));
+  return Alignment(std::make_shared<Alignment::State>(
+      Alignment::State{std::move(aligner), std::move(placed), specimens.has_gaps(),
+                       solution.converged, solution.iterations}));
 }
 
 }  // namespace viewfold

@@ -33,10 +33,12 @@ bool determine_a_random_shape(const Specimens& specimens) {
 
 std::vector<Index> require_overlap(const Specimens& specimens, Method method) {
   const Index count = specimens.count(), least = specimens.least_visible(method);
-  const Weights seen = coverage(specimens);
+
   std::vector<Index> unknown;
   for (Index j = 0; j < specimens.landmarks(); ++j) {
-    if (seen[j] == 0) reject("landmark ", j, " is missing from all of the shapes. Leave it out");
+    Index first = 0;
+    while (first < count && !specimens.is_visible(first, j)) ++first;
+    if (first == count) reject("landmark ", j, " is missing from all of the shapes. Leave it out");
     if (specimens.weights()[j] > 0) unknown.push_back(j);
   }
 

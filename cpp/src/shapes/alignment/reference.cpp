@@ -15,6 +15,9 @@ Solution minimise(const Specimens& specimens, Method method, const GpaOptions& o
   if (method.fit == Fit::affine_reference) {
     return {reference_space_solution(specimens, options.tolerance)};
   }
+  if (method.fit == Fit::affine_data) {
+    if (auto closed_form = data_space_solution(specimens)) return {std::move(*closed_form)};
+  }
   Axes start = specimens.has_gaps() || method.is_affine()
                    ? stratified_start(specimens, method, chain)
                    : central_start(specimens, method);
@@ -44,9 +47,7 @@ Square mean_orientation(const Axes& reference, const Square& unstretch,
   Square rotation = nearest_rotation(turn, dims);
   // How firmly the mean holds the rotation about its loosest axis.
   const Square fit = rotation.transpose() * turn;
-  double agreement = fit.trace();
-  if (dims == 3)
-    agreement -= leading_eigenpairs(RowMatrix<double>(fit + fit.transpose()), 1).values[0] / 2;
+  const double agreement = fit.trace() - (dims == 3 ? rising_eigenvalues(fit)[2] : 0);
   if (agreement < kLeastAgreement) {
     rotation = nearest_rotation(turn + 2 * kLeastAgreement * mean_turn(first(), 1), dims);
   }

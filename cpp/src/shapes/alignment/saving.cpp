@@ -1,4 +1,4 @@
-// An alignment's fields in the model file.
+// The fields of an alignment and of its principal components in the model file.
 #include <cmath>
 #include <limits>
 
@@ -111,12 +111,53 @@ Alignment Alignment::from_file(const ModelFile& file) {
   const Index dims = aligner.reference.cols();
   RealArray points = saved_points(file, aligner.reference.rows(), dims);
   const Index count = points.view().rows();
+  const bool has_gaps = !file.integers("missing", {kAny}, 0, kMostInteger).empty();
   AlignedShapes shapes{std::move(points), file.array<double>("linear", {count, dims, dims}),
                        file.array<double>("translations", {count, dims}),
                        lengths(file, "sizes", count), lengths(file, "distances", count)};
-  return Alignment(std::make_shared<State>(State{std::move(aligner), std::move(shapes),
+  return Alignment(std::make_shared<State>(State{std::move(aligner), std::move(shapes), has_gaps,
                                                  file.integer("converged", 0, 1) > 0,
                                                  file.integer("iterations", 0, kMostInteger)}));
+}
+
+ModelFile ShapePCA::to_file() const {
+  ModelFile file("ShapePCA");
+  state_->aligner.write_to(file);
+  file.put("mean_tangent", state_->mean);
+  file.put("components", components());
+  file.put("variances", variances());
+  file.put_number("total_variance", total_variance());
+  file.put("scores", scores());
+  return file;
+}
+
+ShapePCA ShapePCA::from_file(const ModelFile& file) {
+  file.require_kind("ShapePCA");
+  Aligner aligner = Aligner::read_from(file);
+  const Index landmarks = aligner.reference.rows(), dims = aligner.reference.cols();
+  const Array<double>& components = file.array<double>("components", {kAny, landmarks, dims});
+  const Index kept = components.rows();
+  State state{std::move(aligner),
+              file.array<double>("mean_tangent", {landmarks, dims}),
+              components,
+              file.array<double>("variances", {kept}),
+              file.number("total_variance"),
+              file.array<double>("scores", {kAny, kept})};
+  if (kept > components.cols() || kept >= state.scores.rows()) {
+    file.corrupt("it has more components than its shapes allow");
+  }
+  for (Index k = 0; k < kept; ++k) {
+    if (!(state.variances[k] > 0) || (k > 0 && state.variances[k] > state.variances[k - 1])) {
+      file.corrupt("its variances are not positive and falling");
+    }
+    if (!(std::abs(components.matrix().row(k).squaredNorm() - 1) < 1e-6)) {
+      file.corrupt("its components do not have unit length");
+    }
+  }
+  if (state.total_variance < (1 - 1e-9) * state.variances.matrix().sum()) {
+    file.corrupt("its variances exceed their total");
+  }
+  return ShapePCA(std::make_shared<State>(std::move(state)));
 }
 
 }  // namespace viewfold

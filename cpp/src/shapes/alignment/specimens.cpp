@@ -156,7 +156,11 @@ Survey Specimens::survey(const Axes& reference, Method method, Index most) const
     part.sums = sums.matrix().leftCols(landmarks());
     return part;
   };
-  return parallel_sum(ceil_div(count(), stride), grain(), survey_part, add_survey);
+  // A power of two of parts shares out evenly over the usual numbers of cores.
+  const Index surveyed = ceil_div(count(), stride);
+  Index parts = 1;
+  while (parts < 64 && 2 * parts * grain() <= surveyed) parts *= 2;
+  return parallel_sum(surveyed, grain(), survey_part, add_survey, parts);
 }
 
 AlignedShapes Specimens::place(const Axes& reference, Method method) const {

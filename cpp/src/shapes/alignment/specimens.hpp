@@ -30,8 +30,7 @@ class Specimens {
  public:
   /// `shapes` is (n, landmarks, 2 or 3). Infinite values are rejected.
   Specimens(const ArrayView& shapes, Weights weights);
-  Specimens(const Specimens&) = delete;
-  Specimens& operator=(const Specimens&) = delete;
+  Specimens(Specimens&&) = default;
 
   const ArrayView& shapes() const { return shapes_; }
   const Weights& weights() const { return weights_; }

@@ -1,6 +1,7 @@
 #include "shapes/alignment/start.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "shapes/alignment/affine.hpp"
 #include "shapes/alignment/refinement.hpp"
@@ -51,6 +52,24 @@ Axes chained(const Specimens& specimens, Method method, const std::vector<Index>
   return centred(reference, specimens.weights());
 }
 
+Axes through_the_strata(const Specimens& specimens, Method method,
+                        const std::vector<Index>& chain) {
+  // The refinement does the rest, and for a rotation the chain offers an exact start too.
+  const double tolerance = method.is_affine() || chain.empty() ? 1e-7 : 1e-3;
+  std::vector<Axes> candidates;
+  if (specimens.landmarks() > specimens.dims()) {
+    const Axes affine = reference_space_solution(specimens, tolerance);
+    const Survey survey = specimens.survey(affine, {Fit::affine_data});
+    candidates.push_back(transformed(euclidean_upgrade(survey.totals, specimens), affine));
+    if (method.is_affine()) return candidates[0];
+    // The upgrade leaves the handedness open.
+    candidates.push_back(transformed(mirror(), candidates[0]));
+  }
+  // Shapes may overlap enough for a rotation and still leave the affine stratum undetermined.
+  if (!chain.empty()) candidates.push_back(chained(specimens, method, chain));
+  return best_of(candidates, specimens, method, specimens.count());
+}
+
 }  // namespace
 
 Axes central_start(const Specimens& specimens, Method method) {
@@ -65,20 +84,24 @@ Axes central_start(const Specimens& specimens, Method method) {
 }
 
 Axes stratified_start(const Specimens& specimens, Method method, const std::vector<Index>& chain) {
-  // The refinement does the rest, but without a chain it may have far to go.
-  const double tolerance = method.is_affine() || chain.empty() ? 1e-9 : 1e-3;
-  std::vector<Axes> candidates;
-  if (specimens.landmarks() > specimens.dims()) {
-    const Axes affine = reference_space_solution(specimens, tolerance);
-    const Survey survey = specimens.survey(affine, {Fit::affine_data});
-    candidates.push_back(transformed(euclidean_upgrade(survey.totals, specimens), affine));
-    if (method.is_affine()) return candidates[0];
-    // The upgrade leaves the handedness open.
-    candidates.push_back(transformed(mirror(), candidates[0]));
+  // Where the shapes overlap widely, the chain and a sample of the others start as well as all.
+  constexpr Index kSample = 24;
+  const Index count = specimens.count(), links = static_cast<Index>(chain.size());
+  Index hidden = 0;
+  for (Index i = 0; i < count; ++i) hidden += specimens.hidden(i);
+  if (links == 0 || count < 2 * (links + kSample) || 3 * hidden > count * specimens.landmarks()) {
+    return through_the_strata(specimens, method, chain);
   }
-  // Shapes may overlap enough for a rotation and still leave the affine stratum undetermined.
-  if (!chain.empty()) candidates.push_back(chained(specimens, method, chain));
-  return best_of(candidates, specimens, method, specimens.count());
+  Array<double> sample({links + kSample, specimens.landmarks(), specimens.dims()});
+  specimens.shapes().visit([&](auto* points) {
+    for (Index k = 0; k < sample.rows(); ++k) {
+      const Index shape = k < links ? chain[k] : (k - links) * count / kSample;
+      std::copy_n(points + shape * sample.cols(), sample.cols(), sample.row(k));
+    }
+  });
+  std::vector<Index> first_rows(links);
+  std::iota(first_rows.begin(), first_rows.end(), 0);
+  return through_the_strata(Specimens(sample, specimens.weights()), method, first_rows);
 }
 
 }  // namespace viewfold::alignment

@@ -23,10 +23,9 @@ struct Aligner {
   Weights weight_row() const { return Weights::Map(weights.data(), weights.size()); }
   Axes axes() const { return reference.matrix().transpose(); }
 
-  /// The specimens have passed require_usable.
+  /// Checks shapes (..., landmarks, dims) that are to be placed.
+  Specimens queries(const ArrayView& shapes) const;
   AlignedShapes place(const Specimens& specimens) const;
-  /// Checks and places a batch (n, landmarks, dims).
-  AlignedShapes place(const ArrayView& batch) const;
 
   void write_to(ModelFile& file) const;
   static Aligner read_from(const ModelFile& file);
@@ -37,8 +36,16 @@ struct Aligner {
 struct Alignment::State {
   alignment::Aligner aligner;
   AlignedShapes shapes;
-  bool converged;
+  bool has_gaps, converged;
   Index iterations;
+};
+
+struct ShapePCA::State {
+  alignment::Aligner aligner;
+  Array<double> mean;  // of the tangent vectors, (landmarks, dims)
+  Array<double> components, variances;
+  double total_variance;
+  Array<double> scores;
 };
 
 }  // namespace viewfold

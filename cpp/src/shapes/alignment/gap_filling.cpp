@@ -1,0 +1,117 @@
+#include "shapes/alignment/gap_filling.hpp"
+
+#include <cmath>
+#include <random>
+
+#include "support/parallel.hpp"
+#include "support/product.hpp"
+#include "support/progress.hpp"
+
+namespace viewfold::alignment {
+namespace {
+
+/// The leading modes of rows that keep changing, followed by one step of subspace iteration for
+/// each change. If there is room for every mode, that is exact.
+class ModeTracker {
+ public:
+  ModeTracker(Rows rows, const Freedom& freedom) : rows_(rows), freedom_(freedom) {
+    constexpr Index kMostModes = 48;
+    const Index count = std::min({kMostModes, rows.rows(), dimension()});
+    std::mt19937_64 random;
+    Matrix start(count, rows.cols());
+    for (double& entry : start.reshaped())
+      entry = static_cast<double>(random() >> 11) * 0x1p-52 - 1;
+    freedom.remove_from(start);
+    modes_ = singular_directions(start);
+    if (count < dimension()) update();
+  }
+
+  Index dimension() const { return rows_.cols() - freedom_.directions.rows(); }
+  const Array<double>& directions() const { return modes_.vectors; }
+  double mean_variance() const { return total_ / static_cast<double>(dimension()); }
+
+  void update() {
+    const Index count = modes_.vectors.rows(), free = freedom_.directions.rows();
+    Matrix basis(count + free, rows_.cols());
+    basis << modes_.vectors.matrix(), freedom_.directions;
+    using Sums = std::pair<Matrix, double>;
+    const auto sum_part = [&](Index begin, Index end) {
+      const auto part = rows_.middleRows(begin, end - begin);
+      Matrix scores(part.rows(), basis.rows()), images(count, part.cols());
+      multiply(part, basis.transpose(), scores);
+      multiply(scores.leftCols(count).transpose(), part, images);
+      return Sums(std::move(images), part.squaredNorm() - scores.rightCols(free).squaredNorm());
+    };
+    const auto add = [](Sums& total, const Sums& part) {
+      total.first += part.first;
+      total.second += part.second;
+    };
+    auto [images, squares] = parallel_sum(rows_.rows(), 256, sum_part, add, 16);
+    const double per_row = 1 / static_cast<double>(rows_.rows());
+    images *= per_row / freedom_.variance;  // which keeps their squares in range
+    freedom_.remove_from(images);
+    modes_ = singular_directions(images);
+    modes_.values.matrix() *= freedom_.variance;
+    total_ = std::max(squares * per_row, modes_.values.matrix().sum());
+  }
+
+  /// Shrinks the covariance towards a sphere by the oracle-approximating rule of Chen, Wiesel,
+  /// Eldar and Hero. Without that, a few shapes would each be explained by their own guesses.
+  ShapeGaussian gaussian() const {
+    const auto size = static_cast<double>(dimension());
+    const auto shares = (modes_.values.matrix() / (total_ > 0 ? total_ : 1)).eval();
+    const double others = size - static_cast<double>(shares.size());
+    const double rest = others > 0 ? std::max(1 - shares.sum(), 0.0) / others : 0;
+    const double squares = shares.squaredNorm() + others * rest * rest;
+    const double evidence = static_cast<double>(rows_.rows() + 1) * (squares - 1 / size);
+    const double shrinkage = (1 + squares) / std::max(evidence, 1.01 * (1 + squares));
+    const double ridge = mean_variance() * shrinkage / (1 - shrinkage);
+    Eigenpairs shrunk = modes_;
+    shrunk.values.matrix().array() += ridge;
+    return {freedom_, shrunk, rest * total_ + ridge};
+  }
+
+ private:
+  Rows rows_;
+  const Freedom& freedom_;
+  Eigenpairs modes_;
+  double total_ = 0;
+};
+
+}  // namespace
+
+void fill_gaps(Rows rows, const std::vector<Gap>& gaps, const Freedom& freedom) {
+  // The guesses have settled once they move by this share of the shapes' own spread.
+  constexpr double kSettled = 0.02;
+  constexpr Index kMostRounds = 30;
+  if (gaps.empty() || rows.cols() <= freedom.directions.rows()) return;
+  double hidden = 0;
+  for (const Gap& gap : gaps) hidden += static_cast<double>(gap.coordinates.size());
+
+  Eigen::RowVectorXd mean = Eigen::RowVectorXd::Zero(rows.cols());
+  const auto take_out_mean = [&] {
+    Eigen::RowVectorXd shift = Eigen::RowVectorXd::Zero(rows.cols());
+    for (const auto& row : rows.rowwise()) shift += row;
+    shift /= static_cast<double>(rows.rows());
+    rows.rowwise() -= shift;
+    mean += shift;
+  };
+  take_out_mean();
+  ModeTracker modes(rows, freedom);
+  for (Index round = 1;; ++round) {
+    poll_progress();
+    modes.update();
+    const ShapeGaussian gaussian = modes.gaussian();
+    const double moved = gaussian.fill(rows, gaps);
+    take_out_mean();
+    const double spread = std::max(modes.mean_variance(), 1e-20 * freedom.variance);
+    if (moved > kSettled * kSettled * spread * hidden && round < kMostRounds) continue;
+    if (rows.cols() <= kMostCoordinatesForNeighbours) {
+      fill_from_neighbours(rows, gaps, gaussian, modes.directions());
+    }
+    break;
+  }
+  rows.rowwise() += mean;
+}
+
+}  // namespace viewfold::alignment

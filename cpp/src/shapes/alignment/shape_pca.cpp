@@ -1,0 +1,144 @@
+#include "viewfold/shape_pca.hpp"
+
+#include <cmath>
+
+#include "shapes/alignment/gap_filling.hpp"
+#include "shapes/alignment/tangent_space.hpp"
+#include "shapes/shape_checks.hpp"
+#include "shapes/shape_spectra.hpp"
+#include "shapes/thin_multiply.hpp"
+#include "support/checks.hpp"
+
+namespace viewfold {
+
+using namespace alignment;
+
+namespace {
+
+using State = ShapePCA::State;
+
+auto flat_mean(const State& pca) {
+  return Eigen::RowVectorXd::Map(pca.mean.data(), pca.mean.size());
+}
+
+/// The components with their variances, and the mean discarded variance in the other directions.
+ShapeGaussian gaussian_of(const State& pca) {
+  const TangentSpace space(pca.aligner);
+  const Freedom freedom = space.freedom();
+  // Under weights, the components are not orthogonal to the freedom.
+  Matrix spread = (pca.variances.matrix().col(0) / freedom.variance).cwiseSqrt().asDiagonal() *
+                  pca.components.matrix();
+  freedom.remove_from(spread);
+  Eigenpairs modes = singular_directions(spread);
+  for (double& value : modes.values) value *= value * freedom.variance;
+  const auto discarded =
+      static_cast<double>(std::max<Index>(space.dimension() - pca.variances.size(), 1));
+  // Even with nothing discarded, a new shape strays from the span of a finite sample.
+  const double unseen =
+      pca.total_variance / static_cast<double>(pca.scores.rows() * pca.mean.size());
+  return {freedom, modes, (pca.total_variance - pca.variances.matrix().sum()) / discarded + unseen};
+}
+
+Array<double> scores_of(const AlignedShapes& shapes, bool has_gaps, const State& pca) {
+  const Index count = shapes.sizes.size(), size = pca.mean.size(), kept = pca.variances.size();
+  const TangentSpace space(pca.aligner);
+  Array<double> scores({count, kept});
+  if (kept == 0) return scores;
+  Matrix columns = Matrix::Zero(size, padded(kept));
+  columns.leftCols(kept) = pca.components.matrix().transpose();
+  std::optional<ShapeGaussian> gaussian;
+  if (has_gaps) gaussian = gaussian_of(pca);
+
+  const Index grain = round_up(std::min<Index>(grain_for(size * (kept + 16)), 256), 8);
+  parallel_chunks(count, grain, [&](Index begin, Index end) {
+    Array<double> block({end - begin, size});
+    auto rows = block.matrix();
+    space.to_vectors(shapes, begin, rows);
+    rows.rowwise() -= flat_mean(pca);
+    if (const auto gaps = has_gaps ? take_gaps(rows) : std::vector<Gap>(); !gaps.empty()) {
+      gaussian->fill(rows, gaps);
+      for (const Gap& gap : gaps) rows.row(gap.row) += flat_mean(pca);
+      space.realign(rows, gaps);
+      for (const Gap& gap : gaps) rows.row(gap.row) -= flat_mean(pca);
+    }
+    thin_multiply(rows, columns, scores.matrix().middleRows(begin, end - begin));
+  });
+  return scores;
+}
+
+/// Copies of one shape differ by the rounding of their coordinates, which is no variation.
+double rounding_variance(const Alignment::State& fit) {
+  const double precision = fit.shapes.points.view().is_float() ? 2e-7 : 1e-13;
+  return precision * precision * fit.aligner.reference.matrix().squaredNorm();
+}
+
+}  // namespace
+
+ShapePCA Alignment::pca(ComponentCount n_components) const {
+  const TangentSpace space(state_->aligner);
+  require_components(n_components, space.dimension(),
+                     "the degrees of freedom that the alignment leaves");
+  Array<double> vectors = space.vectors(shapes());
+  if (state_->has_gaps) {
+    const std::vector<Gap> gaps = take_gaps(vectors.matrix());
+    fill_gaps(vectors.matrix(), gaps, space.freedom());
+    space.realign(vectors.matrix(), gaps);
+  }
+  const PrincipalComponents found = principal_components(vectors, "shapes", n_components);
+
+  const Index count = vectors.rows();
+  const double unbiased =
+      static_cast<double>(count) / static_cast<double>(std::max<Index>(count - 1, 1));
+  const Index kept = (found.pairs.values.matrix().array() > rounding_variance(*state_)).count();
+  auto pca = std::make_shared<ShapePCA::State>(ShapePCA::State{
+      state_->aligner, found.mean, ArrayView(found.pairs.vectors).slice(0, kept).copy<double>(),
+      ArrayView(found.pairs.values).slice(0, kept).copy<double>(), unbiased * found.total,
+      Array<double>({count, 0})});
+  pca->components.reshape({kept, vectors.shape(1), vectors.shape(2)});
+  pca->variances.matrix() *= unbiased;
+  vectors = {};
+  pca->scores = scores_of(shapes(), state_->has_gaps, *pca);
+  return ShapePCA(std::move(pca));
+}
+
+const Array<double>& ShapePCA::components() const { return state_->components; }
+const Array<double>& ShapePCA::variances() const { return state_->variances; }
+double ShapePCA::total_variance() const { return state_->total_variance; }
+const Array<double>& ShapePCA::scores() const { return state_->scores; }
+const std::vector<std::string>& ShapePCA::names() const { return state_->aligner.names; }
+Array<double> ShapePCA::mean() const { return synthesize(Array<double>({0})); }
+
+Array<double> ShapePCA::project(const ArrayView& shapes) const {
+  const Aligner& aligner = state_->aligner;
+  const Specimens specimens = aligner.queries(shapes);
+  Array<double> scores = scores_of(aligner.place(specimens), specimens.has_gaps(), *state_);
+  scores.reshape(per_shape(shapes, {n_components()}));
+  return scores;
+}
+
+Array<double> ShapePCA::synthesize(const ArrayView& scores) const {
+  if (scores.ndim() == 0 || scores.shape().back() > n_components()) {
+    reject("scores must have the shape (k,) or (n, k), with k at most ", n_components(), "; got ",
+           scores.shape());
+  }
+  require_finite(scores, "scores");
+  const Index given = scores.shape().back(), size = state_->mean.size();
+  Extents extents(scores.shape().begin(), scores.shape().end() - 1);
+  const Index count = detail::element_count(extents);
+  for (const Index extent : state_->mean.shape()) extents.push_back(extent);
+
+  const ArrayView table = scores.reshaped({count, given});
+  const TangentSpace space(state_->aligner);
+  Array<double> shapes(extents);
+  parallel_chunks(count, round_up(grain_for(size * (given + 16)), 8), [&](Index begin, Index end) {
+    Rows rows(shapes.data() + begin * size, end - begin, size);
+    rows.rowwise() = flat_mean(*state_);
+    const Array<double> part = table.slice(begin, end).copy<double>();
+    multiply_add(part.matrix(), components().matrix().topRows(given), rows);
+    space.to_shapes(rows);
+    if (!std::isfinite(rows.sum())) reject("scores are too large: the shapes overflow");
+  });
+  return shapes;
+}
+
+}  // namespace viewfold

@@ -1,0 +1,152 @@
+"""`complete`, and `sgpa_pca`, which builds on it."""
+
+import numpy as np
+import pytest
+from specimens import (
+    assert_close,
+    both_dims,
+    moved,
+    on_each_thread_count,
+    population,
+    projector,
+    rotations,
+    with_gaps,
+    with_modes,
+)
+
+import viewfold as vf
+from reference import procrustes
+
+every_transform = pytest.mark.parametrize("transform", ["similarity", "rigid", "affine"])
+
+
+def error_against_rigid_mean(shapes, gappy, **options):
+    """The mean error in the gaps, over that of filling them from the rigidly fitted mean."""
+    fit, hidden = vf.gpa(gappy, transform="rigid"), np.isnan(gappy[..., 0])
+    plain = (fit.reference - fit.translations[:, None]) @ fit.linear
+    ours, theirs = (
+        np.linalg.norm(filled - shapes, axis=2)[hidden].mean()
+        for filled in (vf.complete(gappy, **options), plain)
+    )
+    return ours / theirs
+
+
+@every_transform
+@both_dims
+@pytest.mark.parametrize("size", [(50, 24), (8, 400)])
+def test_copies_are_completed_exactly(rng, transform, dims, size):
+    shapes = population(rng, *size, dims, noise=0, transform=transform)
+    gappy = with_gaps(rng, shapes, 0.3)
+    gappy[0] = np.where(np.isnan(gappy[1:]).all(0), shapes[0], gappy[0])
+    filled = vf.complete(gappy, transform=transform)
+    assert_close(filled, shapes, 1e-8)
+    assert np.array_equal(filled[~np.isnan(gappy)], gappy[~np.isnan(gappy)])
+
+
+@both_dims
+@pytest.mark.parametrize("size", [(300, 20), (40, 600)])
+def test_learns_modes_of_deformation(rng, dims, size):
+    shapes = with_modes(rng, *size, dims)
+    assert error_against_rigid_mean(shapes, with_gaps(rng, shapes, 0.2)) < 0.1
+
+
+@pytest.mark.parametrize("size", [(10, 30), (60, 20), (400, 8)])
+def test_does_little_harm_where_there_is_nothing_to_learn(rng, size):
+    shapes = population(rng, *size, 3)
+    assert error_against_rigid_mean(shapes, with_gaps(rng, shapes, 0.2), transform="rigid") < 1.1
+
+
+def test_follows_an_arc(rng):
+    """The hidden joint depends on the visible one, yet is uncorrelated with it."""
+    angles = rng.uniform(0, 2 * np.pi, 600)
+    shapes = np.tile(3 * rng.normal(size=(8, 3)), (600, 1, 1))
+    shapes[:, 6] = np.c_[np.cos(angles), np.sin(angles), 0 * angles]
+    shapes[:, 7] = np.c_[np.cos(2 * angles), 0 * angles, np.sin(2 * angles)] / 2
+    shapes = moved(rng, shapes)
+    gappy = shapes.copy()
+    gappy[::5, 7] = np.nan
+    assert error_against_rigid_mean(shapes, gappy) < 0.5
+
+
+@pytest.mark.parametrize(("name", "step", "most"), [("spread", 3, 0.4), ("subject09", 1, 0.2)])
+def test_real_motion_capture(rng, real_data, name, step, most):
+    shapes = np.load(real_data / f"shapes/cmu_{name}.npz")["joints"][::step]
+    assert error_against_rigid_mean(shapes, with_gaps(rng, shapes, 0.2)) < most
+
+
+@every_transform
+@both_dims
+def test_follows_translation_scale_rotation_and_order(rng, transform, dims):
+    gappy = with_gaps(rng, with_modes(rng, 40, 11, dims, noise=0.02), 0.15)
+    turn, shifts = rotations(rng, 1, dims)[0], 100 * rng.normal(size=(40, 1, dims))
+    rows, columns = rng.permutation(40), rng.permutation(11)
+    for change in (
+        lambda shapes: shapes * 1e-30,
+        lambda shapes: shapes * 1e30,
+        lambda shapes: shapes @ turn + shifts,
+        lambda shapes: shapes[rows][:, columns],
+    ):
+        expected = change(vf.complete(gappy, transform=transform))
+        assert_close(vf.complete(change(gappy), transform=transform), expected, 1e-5)
+
+
+def test_threads(rng):
+    gappy = with_gaps(rng, with_modes(rng, 1500, 13, 2), 0.1)
+    alone, together = on_each_thread_count(
+        lambda: (vf.complete(gappy), vf.sgpa_pca(gappy).basis, vf.gpa(gappy).pca().scores)
+    )
+    for first, second in zip(alone, together, strict=True):
+        assert first.tobytes() == second.tobytes()
+
+
+def test_keeps_precision_and_leaves_the_input_alone(rng):
+    shapes = with_modes(rng, 30, 9, 3).astype(np.float32)
+    assert np.array_equal(vf.complete(shapes), shapes)
+    shapes[4, 0, 1] = np.nan
+    filled = vf.complete(shapes)
+    assert filled.dtype == np.float32
+    assert np.isfinite(filled).all()
+    assert np.isnan(shapes).sum() == 1
+
+
+def test_feeds_cspa(rng):
+    shapes = with_modes(rng, 200, 14, 3)
+    views = vf.Views.uniform()
+    model = vf.cspa(vf.complete(with_gaps(rng, shapes, 0.2)), views, 6)
+    np.testing.assert_allclose(model.variances, vf.cspa(shapes, views, 6).variances, rtol=0.02)
+
+
+@pytest.mark.parametrize("size", [(80, 9), (12, 300)])
+def test_sgpa_pca_is_the_pca_of_the_residuals_of_eq_2(rng, size):
+    shapes = population(rng, *size, 2, noise=0.3, transform="affine")
+    model = vf.sgpa_pca(shapes, 5, names=[f"p{j}" for j in range(size[1])])
+    span = procrustes.data_space_span(shapes)
+    residuals = np.array([procrustes.residual(shape, span, "affine").ravel() for shape in shapes])
+    _, singular, right = np.linalg.svd(residuals, full_matrices=False)
+    assert_close(projector(model.reference), projector(span))
+    assert_close(model.variances, singular[:5] ** 2 / size[0])
+    assert_close(np.abs(model.basis.reshape(5, -1) @ right[:5].T), np.eye(5), 1e-8)
+    assert model.names[1] == "p1"
+
+
+def test_sgpa_pca_with_gaps_finds_nearly_the_same_model(rng):
+    shapes = with_modes(rng, 300, 20, 2)
+    whole, model = vf.sgpa_pca(shapes, 6), vf.sgpa_pca(with_gaps(rng, shapes, 0.2), 6)
+    assert_close(projector(model.reference), projector(whole.reference), 0.01)
+    np.testing.assert_allclose(model.variances, whole.variances, rtol=0.1)
+
+
+def test_sgpa_pca_with_gaps_on_real_skeletons(rng, real_data):
+    train, test = np.split(np.load(real_data / "shapes/lsp.npz")["joints"], 2)
+    whole, model = vf.sgpa_pca(train, 12), vf.sgpa_pca(with_gaps(rng, train, 0.2), 12)
+    assert model.project(test).error.mean() < 1.1 * whole.project(test).error.mean()
+
+
+@pytest.mark.parametrize("call", [vf.complete, vf.sgpa_pca])
+def test_bad_specimens_are_named(rng, call):
+    shapes = population(rng, 9, 8, 2)
+    shapes[2, 1] = np.nan
+    for value, message in [(3.0, "is collapsed"), (np.nan, "has too few visible")]:
+        shapes[6] = value
+        with pytest.raises(ValueError, match=rf"shapes\[6\] {message}"):
+            call(shapes)
