@@ -109,12 +109,9 @@ def query(call: str, make: Callable[[], Task], count=None, distance="euclidean")
     if call == "match" and count is None:
         return Contest(lambda: ours.match(x), lambda: theirs.match(table(x)), same_rows)
     if call == "novelty":
-        nearest_anchor = lambda: np.sqrt(
-            maps.squared_distances(table(x), theirs.source.anchors).min(1)
-        )
         return Contest(
             lambda: ours.novelty(x),
-            nearest_anchor,
+            lambda: np.sqrt(maps.squared_distances(table(x), theirs.source.anchors).min(1)),
             lambda a, b: same_points(a / a.max(), b[:, None] / b.max()),
         )
 

@@ -10,6 +10,31 @@ constexpr int kSide = kRegisters == 32 ? 5 : 3;
 // Independent sums that keep the multiply-add units busy.
 constexpr int kStreams = 4;
 
+/// The sums of neighbouring lanes: those of a, then those of b.
+template <class V, int... lane>
+VIEWFOLD_INLINE V add_neighbours(V a, V b, std::integer_sequence<int, lane...>) {
+#if defined(__clang__)
+  return __builtin_shufflevector(a, b, 2 * lane...) +
+         __builtin_shufflevector(a, b, 2 * lane + 1 ...);
+#else
+  const decltype(a < b) even{2 * lane...};
+  return __builtin_shuffle(a, b, even) + __builtin_shuffle(a, b, even + 1);
+#endif
+}
+
+/// With `count` the number of lanes, lane i gets the sum of vector(first + i)'s lanes. This takes a
+/// third of the work of summing each vector on its own.
+template <int count, class T, class Vector>
+VIEWFOLD_INLINE Vec<T> lane_sums(const Vector& vector, int first) {
+  if constexpr (count == 1) {
+    return vector(first);
+  } else {
+    return add_neighbours(lane_sums<count / 2, T>(vector, first),
+                          lane_sums<count / 2, T>(vector, first + count / 2),
+                          std::make_integer_sequence<int, kLanes<T>>{});
+  }
+}
+
 template <int rows, int cols, class T>
 void add_dot_tile(const T* a, const T* b, Index step, double* out, Index out_step) {
   Vec<T> sums[rows][cols] = {};
@@ -24,10 +49,15 @@ void add_dot_tile(const T* a, const T* b, Index step, double* out, Index out_ste
       for (int i = 0; i < rows; ++i) sums[i][j] += left[i] * right;
     }
   }
+  T totals[rows * cols + kLanes<T>];
   VIEWFOLD_UNROLL
+  for (int first = 0; first < rows * cols; first += kLanes<T>) {
+    store(totals + first,
+          lane_sums<kLanes<T>, T>(
+              [&](int n) { return n < rows * cols ? sums[n / cols][n % cols] : Vec<T>{}; }, first));
+  }
   for (int i = 0; i < rows; ++i) {
-    VIEWFOLD_UNROLL
-    for (int j = 0; j < cols; ++j) out[i * out_step + j] += sum_lanes(sums[i][j]);
+    for (int j = 0; j < cols; ++j) out[i * out_step + j] += totals[i * cols + j];
   }
 }
 
@@ -95,36 +125,7 @@ VIEWFOLD_INLINE void blend_columns(FrameSet<T> frames, const Index* chosen, Inde
   for (int v = 0; v < vectors; ++v) sums[v] += base[v];
 }
 
-template <int axes, int vectors, class T>
-void combine_columns(const T* const* rows, Index count, const T* origin, Index k, const T* mix,
-                     Index mix_step, double* out, Index out_step) {
-  constexpr int lanes = kLanes<T>;
-  Vec<T> sums[axes][vectors] = {};
-  for (Index i = 0; i < count; ++i) {
-    VIEWFOLD_UNROLL
-    for (int v = 0; v < vectors; ++v) {
-      const Vec<T> offset = load(rows[i] + k + v * lanes) - load(origin + k + v * lanes);
-      VIEWFOLD_UNROLL
-      for (int a = 0; a < axes; ++a) sums[a][v] += mix[i * mix_step + a] * offset;
-    }
-  }
-  for (int a = 0; a < axes; ++a) {
-    for (int v = 0; v < vectors; ++v) store(out + a * out_step + k + v * lanes, sums[a][v]);
-  }
-}
-
 }  // namespace
-
-template <Isa isa, class T>
-void Frames<isa, T>::offset(const T* row, const T* origin, Index size, T factor, T* out) {
-  Index k = 0;
-  for (; k + kLanes<T> <= size; k += kLanes<T>) {
-    store(out + k, factor * (load(row + k) - load(origin + k)));
-  }
-  if (size % kMostLanes<T> == 0) return;
-  store(out + k, factor * (load_first(row + k, size - k) - load_first(origin + k, size - k)));
-  for (k += kLanes<T>; k % kMostLanes<T> != 0; k += kLanes<T>) store(out + k, Vec<T>{});
-}
 
 template <Isa isa, class T>
 void Frames<isa, T>::add_gram(const T* rows, Index count, Index step, double* gram) {
@@ -166,32 +167,6 @@ void Frames<isa, T>::blend(FrameSet<T> frames, const Index* chosen, Index count,
   for (; k < frames.size; k += lanes) {
     blend_columns<1>(frames, chosen, count, mix, k, sums);
     store_first(out + k, sums[0], min<Index>(frames.size - k, lanes));
-  }
-}
-
-template <Isa isa, class T>
-void Frames<isa, T>::combine(const T* const* rows, Index count, const T* origin, Index size,
-                             const T* mix, Index axes, double* out) {
-  constexpr int lanes = kLanes<T>, vectors = kRegisters == 32 ? 4 : 2;
-  Index k = 0;
-  const auto columns = [&](auto width) {
-    for (; k + width * lanes <= size; k += width * lanes) {
-      for (Index a = 0; a < axes; a += kStreams) {
-        with_count<kStreams>(axes - a, [&](auto some) {
-          combine_columns<some, width>(rows, count, origin, k, mix + a, axes, out + a * size, size);
-        });
-      }
-    }
-  };
-  columns(std::integral_constant<int, vectors>{});
-  columns(std::integral_constant<int, 1>{});
-  for (Index a = 0; k < size && a < axes; ++a) {
-    const Vec<T> base = load_first(origin + k, size - k);
-    Vec<T> sum{};
-    for (Index i = 0; i < count; ++i) {
-      sum += mix[i * axes + a] * (load_first(rows[i] + k, size - k) - base);
-    }
-    for (Index j = k; j < size; ++j) out[a * size + j] = sum[j - k];
   }
 }
 

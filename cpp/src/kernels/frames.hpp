@@ -14,8 +14,6 @@ struct FrameSet {
 
 template <Isa, class T>
 struct Frames {
-  /// out = factor * (row - origin), padded with zeros to a multiple of kMostLanes.
-  static void offset(const T* row, const T* origin, Index size, T factor, T* out);
   /// Adds the inner products of `count` padded rows to the lower triangle of `gram`, and may write
   /// anything above it.
   static void add_gram(const T* rows, Index count, Index step, double* gram);
@@ -28,9 +26,6 @@ struct Frames {
   /// The sum over `count` frames of mix[0] * origin + mix[1...] * axes. `mix` is (count, 1 + dim),
   /// and its first column adds up to one.
   static void blend(FrameSet<T> frames, const Index* chosen, Index count, const T* mix, T* out);
-  /// out[a] = the sum over i of mix[i][a] * (rows[i] - origin), for a < axes.
-  static void combine(const T* const* rows, Index count, const T* origin, Index size, const T* mix,
-                      Index axes, double* out);
 };
 
 }  // namespace viewfold::kernels

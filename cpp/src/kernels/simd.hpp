@@ -48,6 +48,15 @@ VIEWFOLD_INLINE Vec<T> broadcast(T value) {
 /// A vector of T from memory of any alignment, converted if the elements are narrower.
 template <class T, class Source>
 VIEWFOLD_INLINE Vec<T> load_as(const Source* from) {
+  // gcc 12 would widen each half of the vector on its own, at a third of the speed.
+  [[maybe_unused]] constexpr bool widens =
+      std::is_same_v<T, double> && std::is_same_v<Source, float>;
+#if defined(__AVX512F__)
+  if constexpr (widens && kIsa == Isa::avx512) return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+#endif
+#if defined(__AVX__)
+  if constexpr (widens && kIsa == Isa::avx2) return _mm256_cvtps_pd(_mm_loadu_ps(from));
+#endif
   Vec<Source, kLanes<T>> values;
   std::memcpy(&values, from, sizeof values);
   return __builtin_convertvector(values, Vec<T>);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "kernels/frames.hpp"
+#include "kernels/offset_rows.hpp"
 #include "maps/samples.hpp"
 #include "support/dispatch.hpp"
 #include "support/eigenpairs.hpp"
@@ -40,29 +41,40 @@ class Offsets {
   Array<double> row_gram() const {
     const Index most = std::max<Index>(kPieceBytes / sizeof(T) / rows(), 256);
     const Index step = round_up(ceil_div(width_, ceil_div(width_, most)), kernels::kMostLanes<T>);
-    Array<T> piece({rows(), step});
+    Array<T> piece({rows() + 1, step});
+    Array<Index> scratch({step});
     Array<double> products({rows(), rows()}, 0.0);
     for (Index first = 0; first < width_; first += step) {
       poll_progress();
-      const Index size = std::min(step, width_ - first);
-      const Index padded = fill(0, rows(), first, size, piece.data());
       with_isa([&](auto isa) {
+        using Kernels = kernels::OffsetRows<isa, T>;
+        T* extremes = piece.row(rows());
+        Index padded = Kernels::fill(view(0, rows()), first, std::min(step, width_ - first),
+                                     piece.data(), extremes);
+        // Images often have a background that is the same throughout a chart.
+        if (rows() >= 32)
+          padded =
+              Kernels::drop_zero_columns(piece.data(), rows(), padded, extremes, scratch.data());
         kernels::Frames<isa, T>::add_gram(piece.data(), rows(), padded, products.data());
       });
     }
-    auto matrix = products.matrix();
-    matrix.template triangularView<Eigen::StrictlyUpper>() = matrix.transpose();
+    for (Index i = 0; i < rows(); ++i) {
+      for (Index j = 0; j < i; ++j) products.row(j)[i] = products.row(i)[j];
+    }
     return products;
   }
 
   /// The inner products of the columns.
   Array<double> column_gram() const {
     const Index step = std::min<Index>(rows(), 1024);
-    Array<T> piece({step, round_up(width_, kernels::kMostLanes<T>)}), part({width_, width_});
+    Array<T> piece({step + 1, round_up(width_, kernels::kMostLanes<T>)}), part({width_, width_});
     Array<double> products({width_, width_}, 0.0);
     for (Index first = 0; first < rows(); first += step) {
       const Index count = std::min(step, rows() - first);
-      fill(first, count, 0, width_, piece.data());
+      with_isa([&](auto isa) {
+        kernels::OffsetRows<isa, T>::fill(view(first, count), 0, width_, piece.data(),
+                                          piece.row(step));
+      });
       gram(piece.matrix().topLeftCorner(count, width_).transpose(), part.matrix());
       products.matrix() += part.matrix().template cast<double>();
     }
@@ -77,24 +89,15 @@ class Offsets {
         mix.row(i)[a] = static_cast<T>(mixes.row(a)[i] * factors_[i]);
     }
     with_isa([&](auto isa) {
-      kernels::Frames<isa, T>::combine(rows_.data(), rows(), origin_, width_, mix.data(), count,
-                                       out);
+      kernels::OffsetRows<isa, T>::combine(view(0, rows()), width_, mix.data(), count, out);
     });
   }
 
  private:
   static constexpr Index kPieceBytes = 512 << 10;
 
-  /// Returns the padded length of the piece's rows.
-  Index fill(Index first_row, Index count, Index first_column, Index size, T* piece) const {
-    const Index step = round_up(size, kernels::kMostLanes<T>);
-    with_isa([&](auto isa) {
-      for (Index i = 0; i < count; ++i) {
-        kernels::Frames<isa, T>::offset(rows_[first_row + i] + first_column, origin_ + first_column,
-                                        size, factors_[first_row + i], piece + i * step);
-      }
-    });
-    return step;
+  kernels::WeightedRows<T> view(Index first, Index count) const {
+    return {rows_.data() + first, factors_.data() + first, count, origin_};
   }
 
   const T* origin_;

@@ -44,6 +44,52 @@ Eigenpairs dense_eigenpairs(const MatrixRef& matrix, Index count) {
   return pairs;
 }
 
+/// Plain Lanczos, which needs the fewest products but can miss a copy of a repeated eigenvalue. So
+/// it answers only if the part of the matrix that it has not seen is too small to hide one.
+std::optional<Eigenpairs> certified_lanczos(const MatrixRef& matrix, Index count,
+                                            double tolerance) {
+  const Index size = matrix.rows(), most = std::min(size / 2, 40 + 8 * count);
+  const double whole = matrix.squaredNorm();
+  if (!(whole > 1e-200 && whole < 1e200)) return std::nullopt;
+  Matrix space(most + 1, size), projected = Matrix::Zero(most + 1, most + 1), along(1, most);
+  std::minstd_rand random;
+  for (double& entry : space.row(0)) entry = static_cast<double>(random()) * 0x1p-30 - 1;
+  space.row(0).normalize();
+  for (Index used = 1, next_check = 3 * count + 8; used <= most; ++used) {
+    auto next = space.middleRows(used, 1);
+    const auto known = space.topRows(used);
+    multiply(space.middleRows(used - 1, 1), matrix, next);
+    if (used > 1) next -= projected(used - 1, used - 2) * space.row(used - 2);
+    projected(used - 1, used - 1) = next.row(0).dot(space.row(used - 1));
+    next -= projected(used - 1, used - 1) * space.row(used - 1);
+    multiply(next, known.transpose(), along.leftCols(used));
+    multiply_add(along.leftCols(used), known, next, -1.0);
+    const double coupling = projected(used, used - 1) = projected(used - 1, used) = next.norm();
+    const bool is_exhausted = coupling <= 1e-14 * std::sqrt(whole);
+    if (!is_exhausted) next *= 1 / coupling;
+    if (used < next_check && !is_exhausted) continue;
+    if (used <= count) break;
+    next_check += 5;
+
+    const Eigenpairs ritz = dense_eigenpairs(projected.topLeftCorner(used, used), count + 1);
+    const auto mix = ritz.vectors.matrix().topRows(count);
+    if (coupling * mix.col(used - 1).cwiseAbs().maxCoeff() > tolerance * std::abs(ritz.values[0])) {
+      if (is_exhausted) break;
+      continue;
+    }
+    // Any other eigenvalue is at most the larger one of [[runner-up, coupling], [coupling,
+    // unseen]].
+    const double unseen = std::sqrt(std::max(whole - projected.squaredNorm(), 0.0) + 1e-13 * whole);
+    const double last = ritz.values[count - 1], runner_up = ritz.values[count];
+    if (last <= unseen || (last - runner_up) * (last - unseen) <= coupling * coupling) break;
+    Eigenpairs pairs{ArrayView(ritz.values).slice(0, count).copy<double>(),
+                     Array<double>({count, size})};
+    multiply(mix, known, pairs.vectors.matrix());
+    return pairs;
+  }
+  return std::nullopt;
+}
+
 /// Block Lanczos with full orthogonalisation, in the form that grows the search space by the
 /// residuals of the pairs not yet converged. A block as wide as the number of pairs wanted finds
 /// every copy of a repeated eigenvalue.
@@ -180,6 +226,10 @@ Eigenpairs no_eigenpairs(Index size) { return {Array<double>({0}), Array<double>
 Eigenpairs leading_eigenpairs(Eigen::Map<const Matrix> matrix, Index count, double tolerance) {
   const Index size = matrix.rows();
   if (count == 0) return no_eigenpairs(size);
+  if (size >= 40 + 10 * count) {
+    if (auto pairs = certified_lanczos(matrix, count, tolerance))
+      return with_fixed_signs(std::move(*pairs));
+  }
   // The search starts only if the dense route's cost buys it enough rounds, and hands over once it
   // has spent as much. Costs are in nanoseconds, as measured; only their ratio matters.
   constexpr Index kLeastRounds = 16;
