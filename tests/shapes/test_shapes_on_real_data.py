@@ -26,11 +26,12 @@ def test_motion_capture_explains_photographed_athletes(captures, athletes):
     assert vf.cpa(captures, VIEWS).project(athletes).error.mean() == pytest.approx(0.122, abs=1e-3)
 
 
-def test_hidden_joints_are_placed(captures, athletes, rng):
+@pytest.mark.parametrize(("count", "most"), [(2, 0.225), (4, 0.25), (6, 0.285)])
+def test_hidden_joints_are_placed(captures, athletes, rng, count, most):
     truth = np.tile(athletes, (10, 1, 1))
-    hidden = rng.random(truth.shape[:2]).argsort(1) < 4
+    hidden = rng.random(truth.shape[:2]).argsort(1) < count
     fitted = vf.cspa(captures, VIEWS, 12).reconstruct(np.where(hidden[..., None], np.nan, truth))
-    assert np.linalg.norm(fitted - truth, axis=2)[hidden].mean() < 0.25
+    assert np.linalg.norm(fitted - truth, axis=2)[hidden].mean() < most
 
 
 def test_confidences_beat_trusting_or_dropping_doubtful_joints(captures, athletes, rng):

@@ -1,0 +1,93 @@
+#include <cmath>
+#include <limits>
+
+#include "check.hpp"
+#include "shapes/components.hpp"
+#include "shapes/shape_rows.hpp"
+#include "viewfold/subspace.hpp"
+
+namespace viewfold::tests {
+namespace {
+
+Views in_front() { return Views::euler("yxz", {{{-60, 80}, {-20, 30}, 10}}, {true}); }
+
+template <class A, class B>
+bool is_close(const A& a, const B& b) {
+  return a.rows() == b.rows() && a.cols() == b.cols() && (a - b).norm() <= 1e-9 * b.norm();
+}
+
+TEST(a_model_fits_eigen_matrices_and_inverts_its_projection) {
+  const ShapeModel model = cspa(random_array<float>({40, 9, 3}), in_front(), {5, {}});
+  CHECK(model.basis().shape() == Extents{5, 9, 2});
+  RowMatrix<double> shape = 2 * model.reference().matrix() + 0.1 * model.basis().item(3);
+  const Projection fit = model.project(shape);
+  CHECK(std::abs(fit.scale.as<double>()[0] - 2) < 1e-12);
+  CHECK(std::abs(fit.coefficients.as<double>()[3] - 0.1) < 1e-12);
+  const RealArray again = model.synthesize(fit.coefficients, fit.affine, fit.translation);
+  CHECK(is_close(again.as<double>().matrix(), shape));
+
+  shape(4, 0) = std::numeric_limits<double>::quiet_NaN();
+  CHECK(model.reconstruct(shape).as<double>().matrix().allFinite());
+}
+
+TEST(moments_stand_in_for_shapes) {
+  const Array<double> shapes = random_array({50, 7, 3});
+  const ArrayView all = shapes;
+  const ShapeMoments moments = ShapeMoments(all.slice(0, 20)) + ShapeMoments(all.slice(20, 50));
+  const Array<double> rotations = in_front().sample(6, 0);
+  CHECK(is_close(dspa(moments, rotations).basis().matrix(),
+                 dspa(shapes, rotations).basis().matrix()));
+  CHECK(is_close(ppa(moments, rotations).reference().matrix(),
+                 cpa(shapes, Views::discrete(rotations)).reference().matrix()));
+}
+
+TEST(both_routes_agree_for_every_kind_of_camera) {
+  for (const Cameras& cameras :
+       {Cameras::of(in_front()), Cameras::identity(2), Cameras::identity(3)}) {
+    const Array<double> shapes = random_array({45, 37, cameras.dims});
+    const auto sums = std::make_shared<const ShapeSums>(sum_shapes(shapes, "shapes"));
+    for (const bool about_mean : {false, true}) {
+      const auto solve = [&](std::unique_ptr<ProjectedMoment> route) {
+        return residual_components(*route, landmark_components(*route, 2), about_mean, 4, 0);
+      };
+      const Components by_landmarks = solve(moment_route(sums, cameras));
+      const Components by_shapes = solve(gram_route(shapes, "shapes", cameras, 4));
+      CHECK(is_close(by_shapes.pairs.values.matrix(), by_landmarks.pairs.values.matrix()));
+      CHECK(is_close(by_shapes.pairs.vectors.matrix(), by_landmarks.pairs.vectors.matrix()));
+    }
+  }
+}
+
+TEST(passes_over_the_shapes_give_way_to_the_gram_matrix) {
+  const Array<float> shapes = random_array<float>({70, 601, 3});
+  const RowMatrix<double> weights = random_array({5, 210}).matrix();
+  ShapeRows rows(shapes, "shapes");
+  const RowMatrix<double> by_passing = rows.times_gram(weights);
+  for (int round = 0; round < 5; ++round) rows.times_gram(weights);
+  const RowMatrix<double> by_gram = rows.times_gram(weights);
+  CHECK(by_gram != by_passing && is_close(by_gram, by_passing));
+}
+
+TEST(a_model_file_with_contradictory_fields_is_refused) {
+  const ShapeModel model = cspa(random_array({40, 9, 3}), in_front(), {5, {}});
+  const auto is_refused = [&](const char* field, Array<double> values, const char* words) {
+    ModelFile file = model.to_file();
+    file.put(field, std::move(values));
+    return throws<std::invalid_argument>([&] { ShapeModel::from_file(file); }, words);
+  };
+  CHECK(is_refused("basis", random_array({5, 9, 2}), "orthogonal"));
+  CHECK(is_refused("basis", random_array({5, 8, 2}), "shape"));
+  CHECK(is_refused("reference", Array<double>({9, 2}, 0.0), "orthogonal"));
+  CHECK(is_refused("variances", Array<double>({5}, -1.0), "positive"));
+  CHECK(is_refused("variances", Array<double>({5}, model.total_variance()), "total"));
+
+  ModelFile moments = ShapeMoments(random_array({4, 5, 3})).to_file();
+  moments.put("products", random_array({15, 15}));
+  CHECK(throws<std::invalid_argument>([&] { ShapeMoments::from_file(moments); }, "corrupt"));
+  ModelFile views = in_front().to_file();
+  views.put_texts("sequences", {"xxx"});
+  CHECK(throws<std::invalid_argument>([&] { Views::from_file(views); }, "corrupt"));
+}
+
+}  // namespace
+}  // namespace viewfold::tests
