@@ -6,6 +6,8 @@ import json
 import re
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 import viewfold as vf
 from benchmarks.speed.harness import Case, peak_bytes, time_ours, time_rival
 
@@ -22,7 +24,8 @@ def all_cases() -> list[Case]:
 
 
 def measure(case: Case, budget: float) -> dict:
-    contest = case.prepare()
+    with threadpool_limits(1):  # or BLAS threads would still be spinning while we are timed
+        contest = case.prepare()
     row = {"call": case.call, "input": case.input, "target": case.target}
     row["memory"] = peak_bytes(contest.ours)
     row["one"], row["two"] = (time_ours(contest.ours, threads, budget) for threads in (1, 2))

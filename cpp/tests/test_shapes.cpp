@@ -51,17 +51,31 @@ TEST(both_routes_agree_for_every_kind_of_camera) {
         return residual_components(*route, landmark_components(*route, 2), about_mean, 4, 0);
       };
       const Components by_landmarks = solve(moment_route(sums, cameras));
-      const Components by_shapes = solve(gram_route(shapes, "shapes", cameras, 4));
+      const Components by_shapes =
+          solve(gram_route(shapes, "shapes", cameras, 4, RowLayout::coordinates));
       CHECK(is_close(by_shapes.pairs.values.matrix(), by_landmarks.pairs.values.matrix()));
       CHECK(is_close(by_shapes.pairs.vectors.matrix(), by_landmarks.pairs.vectors.matrix()));
     }
   }
 }
 
+TEST(whole_shapes_as_rows_give_the_same_principal_components) {
+  for (const Index dims : {2, 3}) {
+    const Array<float> shapes = random_array<float>({45, 137, dims});
+    const Cameras cameras = Cameras::identity(dims);
+    const auto plain = gram_route(shapes, "shapes", cameras, 4, RowLayout::coordinates);
+    const auto whole = gram_route(shapes, "shapes", cameras, 4, RowLayout::whole_shapes);
+    const Eigenpairs none{Array<double>({0}), Array<double>({0, 137})};
+    CHECK(is_close(residual_components(*whole, none, true, 4, 0).pairs.vectors.matrix(),
+                   residual_components(*plain, none, true, 4, 0).pairs.vectors.matrix()));
+    CHECK(is_close(whole->mean().matrix(), plain->mean().matrix()));
+  }
+}
+
 TEST(passes_over_the_shapes_give_way_to_the_gram_matrix) {
   const Array<float> shapes = random_array<float>({70, 601, 3});
   const RowMatrix<double> weights = random_array({5, 210}).matrix();
-  ShapeRows rows(shapes, "shapes");
+  ShapeRows rows(shapes, "shapes", RowLayout::coordinates);
   const RowMatrix<double> by_passing = rows.times_gram(weights);
   for (int round = 0; round < 5; ++round) rows.times_gram(weights);
   const RowMatrix<double> by_gram = rows.times_gram(weights);

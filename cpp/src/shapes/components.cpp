@@ -12,16 +12,28 @@ namespace {
 using Matrix = RowMatrix<double>;
 
 /// Takes the centroid and the `removed` vectors out of each axis of one shape.
-void remove_from(double* shape, Index axes, const Array<double>& removed) {
+template <int axes>
+void remove_from(double* shape, const Array<double>& removed) {
+  using Point = Eigen::Matrix<double, axes, 1>;
   const Index landmarks = removed.cols();
-  for (Index a = 0; a < axes; ++a) {
-    Eigen::Map<Eigen::RowVectorXd, 0, Eigen::InnerStride<>> axis(shape + a, landmarks,
-                                                                 Eigen::InnerStride<>(axes));
-    axis.array() -= axis.mean();
-    for (Index u = 0; u < removed.rows(); ++u) {
-      axis -= axis.dot(removed.matrix().row(u)) * removed.matrix().row(u);
+  const auto point = [&](Index i) { return Eigen::Map<Point>(shape + axes * i); };
+  const auto remove = [&](const auto& entry) {
+    Point even = Point::Zero(), odd = Point::Zero();
+    for (Index i = 0; i + 1 < landmarks; i += 2) {
+      even += entry(i) * point(i);
+      odd += entry(i + 1) * point(i + 1);
     }
-  }
+    if (landmarks % 2 == 1) even += entry(landmarks - 1) * point(landmarks - 1);
+    const Point along = even + odd;
+    for (Index i = 0; i < landmarks; ++i) point(i) -= entry(i) * along;
+  };
+  remove([unit = 1 / std::sqrt(static_cast<double>(landmarks))](Index) { return unit; });
+  for (Index u = 0; u < removed.rows(); ++u)
+    remove([row = removed.row(u)](Index i) { return row[i]; });
+}
+
+void remove_from(double* shape, Index axes, const Array<double>& removed) {
+  (axes == 1 ? remove_from<1> : axes == 2 ? remove_from<2> : remove_from<3>)(shape, removed);
 }
 
 /// Rounding errors grow as eigenvalues shrink, but a model's parts must be orthogonal regardless.

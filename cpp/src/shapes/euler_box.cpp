@@ -31,13 +31,33 @@ std::array<Complex, 2> weighted_harmonics(double near, double far) {
       std::polar(1.0, 2 * middle) * Complex(weight * (2 * sine - cubic), slope * cubic)};
 }
 
+/// Unlike operator*, this has no branches for infinities.
+Complex times(Complex a, Complex b) {
+  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
+/// exp(i t) for |t| up to pi, as the square of a Taylor series. On random angles, the branches of
+/// std::sin and std::cos take longer than all the rest of a draw.
+Complex phase(double t) {
+  const double half = t / 2, square = half * half;
+  double cosine = 1, sine = 1;
+#pragma GCC unroll 10
+  for (int n = 20; n > 0; n -= 2) {
+    cosine = 1 - cosine * (square * (1.0 / (n * (n - 1))));
+    sine = 1 - sine * (square * (1.0 / (n * (n + 1))));
+  }
+  return times({cosine, half * sine}, {cosine, half * sine});
+}
+
 /// Left-multiplies by the turn about `axis`; `fixed` scales the part that no turn moves.
 void turn(Rotation& rotation, int axis, Complex angle, double fixed = 1) {
   const int from = (axis + 1) % 3, to = (axis + 2) % 3;
-  const Eigen::RowVector3d first = rotation.row(from), second = rotation.row(to);
-  rotation.row(from) = angle.real() * first - angle.imag() * second;
-  rotation.row(to) = angle.imag() * first + angle.real() * second;
-  rotation.row(axis) *= fixed;
+  for (int p = 0; p < 3; ++p) {
+    const Complex turned = times(angle, {rotation(from, p), rotation(to, p)});
+    rotation(from, p) = turned.real();
+    rotation(to, p) = turned.imag();
+    rotation(axis, p) *= fixed;
+  }
 }
 
 bool is_sequence(std::string_view sequence) {
@@ -62,7 +82,8 @@ AngleRange in_radians(AngleRange range, int index, bool degrees) {
 
 }  // namespace
 
-AngleLaw::AngleLaw(AngleRange range, Weight weight) : range_(range) {
+AngleLaw::AngleLaw(AngleRange range, Weight weight)
+    : range_(range), middle_(std::polar(1.0, range.low + (range.high - range.low) / 2)) {
   // Below this width, no weight can move a moment by more than rounding.
   constexpr double kPinned = 1e-15, kQuarter = kPi / 2;
   if (weight == Weight::even || range.high - range.low < kPinned) return;
@@ -77,7 +98,7 @@ AngleLaw::AngleLaw(AngleRange range, Weight weight) : range_(range) {
     const double mass = std::sin((near + far) / 2) * std::sin((far - near) / 2);
     if (!(mass > 0)) continue;
     arcs_.push_back({std::polar(1.0, zero), rises ? 1.0 : -1.0, near, far, mass,
-                     std::pow(std::sin(near / 2), 2)});
+                     std::pow(std::sin(near / 2), 2), mass_});
     mass_ += mass;
   }
 }
@@ -86,9 +107,8 @@ Eigen::Matrix3d AngleLaw::moments() const {
   Complex once, twice;  // the means of exp(i t) and exp(2 i t)
   if (arcs_.empty()) {
     const double half = (range_.high - range_.low) / 2;
-    const Complex middle = std::polar(1.0, range_.low + half);
-    once = middle * sinc(half);
-    twice = middle * middle * sinc(2 * half);
+    once = middle_ * sinc(half);
+    twice = middle_ * middle_ * sinc(2 * half);
   }
   for (const Arc& arc : arcs_) {
     const auto [first, second] = weighted_harmonics(arc.near, arc.far);
@@ -101,13 +121,15 @@ Eigen::Matrix3d AngleLaw::moments() const {
 }
 
 Complex AngleLaw::draw(double uniform) const {
-  if (arcs_.empty()) return std::polar(1.0, range_.low + uniform * (range_.high - range_.low));
-  double mass = uniform * mass_;
-  const Arc* arc = arcs_.data();
-  for (; arc != &arcs_.back() && mass >= arc->mass; ++arc) mass -= arc->mass;
+  if (range_.low == range_.high) return middle_;
+  if (arcs_.empty()) return times(middle_, phase((uniform - 0.5) * (range_.high - range_.low)));
+  const double mass = uniform * mass_;
+  std::size_t index = 0;
+  for (std::size_t i = 1; i < arcs_.size(); ++i) index += mass >= arcs_[i].start;
+  const Arc& arc = arcs_[index];
   // The mass up to a distance t from the zero is sin^2(t / 2).
-  const double up_to = arc->before + mass;
-  return arc->zero * Complex(1 - 2 * up_to, 2 * arc->direction * std::sqrt(up_to * (1 - up_to)));
+  const double up_to = arc.before + (mass - arc.start);
+  return times(arc.zero, {1 - 2 * up_to, 2 * arc.direction * std::sqrt(up_to * (1 - up_to))});
 }
 
 EulerBox::EulerBox(std::string_view sequence, std::array<AngleRange, 3> ranges,
@@ -158,12 +180,20 @@ RotationMoments EulerBox::moments() const {
   return moments;
 }
 
-Rotation EulerBox::draw(const std::array<double, 3>& uniforms) const {
-  Rotation rotation = Rotation::Identity();
-  for (int place = 0; place < 3; ++place) {
-    turn(rotation, axes_[place], laws_[place].draw(uniforms[place]));
+void EulerBox::draw(const std::array<double, 3>* uniforms, Index count, double* rotations) const {
+  // Stage by stage over a few draws, so that the processor overlaps their long chains.
+  constexpr Index kAtOnce = 16;
+  for (Index first = 0; first < count; first += kAtOnce) {
+    const Index size = std::min(kAtOnce, count - first);
+    Rotation drawn[kAtOnce];
+    std::fill_n(drawn, size, Rotation::Identity());
+    for (int place = 0; place < 3; ++place) {
+      Complex angles[kAtOnce];
+      for (Index i = 0; i < size; ++i) angles[i] = laws_[place].draw(uniforms[first + i][place]);
+      for (Index i = 0; i < size; ++i) turn(drawn[i], axes_[place], angles[i]);
+    }
+    for (Index i = 0; i < size; ++i) std::copy_n(drawn[i].data(), 9, rotations + 9 * (first + i));
   }
-  return rotation;
 }
 
 std::string EulerBox::summary() const {

@@ -39,9 +39,11 @@ class AngleLaw {
     double near, far;  // the range of distances
     double mass;       // the integral of half the weight
     double before;     // the same from the zero up to `near`
+    double start;      // the mass of the arcs that come first
   };
 
   AngleRange range_;
+  std::complex<double> middle_ = 1;
   std::vector<Arc> arcs_;  // none if the weight is even or the angle is pinned
   double mass_ = 0;
 };
@@ -58,7 +60,8 @@ class EulerBox {
   const std::array<AngleRange, 3>& ranges() const { return ranges_; }
 
   RotationMoments moments() const;
-  Rotation draw(const std::array<double, 3>& uniforms) const;
+  /// Turns triples of numbers that are uniform in [0, 1) into rotations.
+  void draw(const std::array<double, 3>* uniforms, Index count, double* rotations) const;
   std::string summary() const;
 
  private:

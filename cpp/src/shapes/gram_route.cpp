@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "shapes/projected_moment.hpp"
-#include "shapes/shape_rows.hpp"
 #include "support/parallel.hpp"
 #include "support/product.hpp"
 
@@ -25,6 +24,7 @@ class Mixer {
         axes_(cameras.image_dims),
         dims_(cameras.dims) {}
 
+  Index axes() const { return axes_; }
   Index size() const { return shapes_ * views_.rows(); }
 
   /// For each mixture and axis of the image, a row of weights for the rows of X.
@@ -65,10 +65,11 @@ class Mixer {
 
 class GramRoute final : public ProjectedMoment {
  public:
-  GramRoute(const ArrayView& shapes, std::string_view name, Cameras cameras, Index components)
+  GramRoute(const ArrayView& shapes, std::string_view name, Cameras cameras, Index components,
+            RowLayout layout)
       : ProjectedMoment(std::move(cameras), shapes.shape(1)),
-        rows_(shapes, name),
-        mixer_(cameras_, rows_.count()) {
+        rows_(shapes, name, layout),
+        mixer_(layout == RowLayout::whole_shapes ? Cameras::identity(1) : cameras_, rows_.count()) {
     const auto count = static_cast<double>(rows_.count());
     total_ = cameras_.merged().moments.cwiseProduct(rows_.scatter()).sum() / count;
     rounding_ = rows_.rounding() / count;
@@ -113,13 +114,13 @@ class GramRoute final : public ProjectedMoment {
   }
 
   Array<double> as_shapes(const Eigenpairs& pairs, Index count) override {
-    const Index axes = cameras_.image_dims;
-    Array<double> shapes({count, landmarks_ * axes});
+    const Index axes = mixer_.axes();
+    Array<double> shapes({count, rows_.landmarks() * axes});
     if (count == 0) return shapes;
     Matrix weights = mixer_.spread({pairs.vectors.data(), count, mixer_.size()});
     if (about_mean_) remove_mean(weights);
     const Matrix combined = rows_.combine(weights);
-    parallel_chunks(landmarks_, 2048, [&](Index begin, Index end) {
+    parallel_chunks(rows_.landmarks(), 1024, [&](Index begin, Index end) {
       for (Index j = 0; j < count; ++j) {
         for (Index i = begin; i < end; ++i) {
           for (Index a = 0; a < axes; ++a) shapes.row(j)[i * axes + a] = combined(i, j * axes + a);
@@ -141,7 +142,16 @@ class GramRoute final : public ProjectedMoment {
       images = shift * mixtures;
       mixer.gather(product, images);
     };
-    Eigenpairs pairs = leading_eigenpairs(apply, mixer.size(), count);
+    // Forming a small matrix costs less than the rounds of a search.
+    const Index size = mixer.size();
+    if (rows_.has_gram() && size <= std::min<Index>(64 + 16 * count, 720)) {
+      const Matrix identity = Matrix::Identity(size, size);
+      Matrix formed(size, size);
+      apply({identity.data(), size, size}, {formed.data(), size, size});
+      formed.diagonal().array() -= shift;
+      return leading_eigenpairs(Matrix((formed + formed.transpose()) / 2), count);
+    }
+    Eigenpairs pairs = leading_eigenpairs(apply, size, count);
     pairs.values.matrix().array() -= shift;
     return pairs;
   }
@@ -161,8 +171,8 @@ class GramRoute final : public ProjectedMoment {
     all.bottomRows(dims) = Matrix::Identity(dims, dims).replicate(1, rows_.count()) /
                            static_cast<double>(rows_.count());
     Matrix combined = rows_.combine(all);
-    mean_ = Array<double>({landmarks_, dims});
-    mean_.matrix() = combined.rightCols(dims);
+    mean_ = Array<double>({landmarks_, cameras_.dims});
+    MatrixMap(mean_.data(), rows_.landmarks(), dims) = combined.rightCols(dims);
     return combined;
   }
 
@@ -177,8 +187,8 @@ class GramRoute final : public ProjectedMoment {
 }  // namespace
 
 std::unique_ptr<ProjectedMoment> gram_route(const ArrayView& shapes, std::string_view name,
-                                            Cameras cameras, Index components) {
-  return std::make_unique<GramRoute>(shapes, name, std::move(cameras), components);
+                                            Cameras cameras, Index components, RowLayout layout) {
+  return std::make_unique<GramRoute>(shapes, name, std::move(cameras), components, layout);
 }
 
 }  // namespace viewfold

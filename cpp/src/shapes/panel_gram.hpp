@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "kernels/shape_panels.hpp"
+#include "kernels/panel_products.hpp"
 #include "viewfold/array.hpp"
 
 namespace viewfold {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "shapes/shape_rows.hpp"
 #include "viewfold/shape_moments.hpp"
 
 namespace viewfold {
@@ -14,24 +13,35 @@ using Matrix = RowMatrix<double>;
 // Costs are in the time of a multiply-add in a large product.
 
 /// A dense solve, or a search whose rounds take `per_vector` for each vector, whichever is less.
-double eigen_cost(Index size, double per_vector, Index components) {
-  const double side = static_cast<double>(size), block = 1.25 * components + 2;
-  return std::min(6 * side * side * side, 20 * block * (per_vector + 200 * block * side));
+double eigen_cost(Index size, double per_vector, Index count) {
+  if (count == 0) return 0;
+  const double side = static_cast<double>(size), block = 1.25 * count + 2;
+  const double rounds = count > 2 ? 12 : 6;
+  return std::min(side * side * (2 * side + 400 + 20 * count),
+                  rounds * block * (per_vector + 60 * block * side + 2e4 * block));
 }
 
-double moment_cost(const Extents& shape, const Cameras& cameras, Index components) {
+double moment_cost(const Extents& shape, const Cameras& cameras, Index components,
+                   bool with_reference) {
   const double side = static_cast<double>(shape[1] * shape[2]);
-  const Index size = shape[1] * cameras.image_dims;
-  constexpr double kPerEntry = 150;  // centring, projecting, and fresh memory for both
-  return (0.5 * shape[0] + kPerEntry) * side * side +
-         eigen_cost(size, 2.0 * size * size, components);
+  const auto solving = [](Index size, Index count) {
+    return eigen_cost(size, 2.0 * size * size, count);
+  };
+  constexpr double kPerEntry = 120;  // centring, projecting, and fresh memory for both
+  return (0.55 * shape[0] + kPerEntry) * side * side + solving(shape[1], with_reference ? 2 : 0) +
+         solving(shape[1] * cameras.image_dims, components);
 }
 
-double rows_cost(const Extents& shape, const Cameras& cameras, Index components) {
-  const double side = static_cast<double>(shape[0] * shape[2]);
+double rows_cost(const Extents& shape, const Cameras& cameras, Index components,
+                 bool with_reference) {
+  const Index size = shape[0] * (with_reference ? shape[2] : 1);
+  const Index landmarks = shape[1] * (with_reference ? 1 : shape[2]);
   const Index views = cameras.image_dims < cameras.dims ? cameras.moments.rows() : 1;
-  return ShapeRows::expected_cost(shape, components) +
-         eigen_cost(shape[0] * views, 3 * side * std::min<double>(side, shape[1]), components);
+  const double per_vector = 1.2 * size * (std::min(size, 2 * landmarks) + 150);
+  constexpr double kSetUp = 5e5;
+  return kSetUp + ShapeRows::expected_cost(size, landmarks, components) +
+         eigen_cost(size, per_vector, with_reference ? 2 : 0) +
+         eigen_cost(shape[0] * views, cameras.image_dims * per_vector, components);
 }
 
 }  // namespace
@@ -65,18 +75,20 @@ Index ProjectedMoment::rank_of(const Array<double>& values) const {
 }
 
 std::unique_ptr<ProjectedMoment> cheapest_route(const ArrayView& shapes, std::string_view name,
-                                                Cameras cameras, Index components) {
+                                                Cameras cameras, Index components,
+                                                RowLayout layout) {
+  const bool with_reference = layout == RowLayout::coordinates;
   // The second moment must also be small beside the shapes themselves, or small outright.
   constexpr Index kAlwaysAffordable = 1024;
   const Index landmarks = shapes.shape(1);
   const bool is_affordable = landmarks <= std::min(ShapeMoments::kMostLandmarks,
                                                    std::max(kAlwaysAffordable, shapes.rows() / 4));
-  if (is_affordable && moment_cost(shapes.shape(), cameras, components) <=
-                           rows_cost(shapes.shape(), cameras, components)) {
+  if (is_affordable && moment_cost(shapes.shape(), cameras, components, with_reference) <=
+                           rows_cost(shapes.shape(), cameras, components, with_reference)) {
     return moment_route(std::make_shared<const ShapeSums>(sum_shapes(shapes, name)),
                         std::move(cameras));
   }
-  return gram_route(shapes, name, std::move(cameras), components);
+  return gram_route(shapes, name, std::move(cameras), components, layout);
 }
 
 Eigenpairs first_pairs(const Eigenpairs& pairs, Index count) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string_view>
 
+#include "shapes/shape_rows.hpp"
 #include "shapes/shape_sums.hpp"
 #include "support/eigenpairs.hpp"
 #include "viewfold/views.hpp"
@@ -65,12 +66,15 @@ class ProjectedMoment {
 
 std::unique_ptr<ProjectedMoment> moment_route(std::shared_ptr<const ShapeSums> sums,
                                               Cameras cameras);
+/// RowLayout::whole_shapes costs less, but serves only the identity camera, and has no
+/// landmark_pairs.
 std::unique_ptr<ProjectedMoment> gram_route(const ArrayView& shapes, std::string_view name,
-                                            Cameras cameras, Index components);
+                                            Cameras cameras, Index components, RowLayout layout);
 
 /// Whichever is expected to find so many components sooner. `shapes` must outlive the result.
 std::unique_ptr<ProjectedMoment> cheapest_route(const ArrayView& shapes, std::string_view name,
-                                                Cameras cameras, Index components);
+                                                Cameras cameras, Index components,
+                                                RowLayout layout = RowLayout::coordinates);
 
 /// The first `count` pairs.
 Eigenpairs first_pairs(const Eigenpairs& pairs, Index count);

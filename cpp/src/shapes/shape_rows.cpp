@@ -39,29 +39,31 @@ Array<double> as_columns(const Matrix& rows) {
 
 }  // namespace
 
-ShapeRows::ShapeRows(const ArrayView& shapes, std::string_view name)
-    : shapes_(shapes), centroids_({count(), dims()}) {
-  Array<double> scatters({count(), dims() * dims()});
+ShapeRows::ShapeRows(const ArrayView& shapes, std::string_view name, RowLayout layout)
+    : shapes_(shapes),
+      dims_(layout == RowLayout::whole_shapes ? 1 : shapes.shape(2)),
+      centroids_({count(), shapes.shape(2)}) {
+  const Index points = shapes.shape(1), axes = shapes.shape(2);
+  Array<double> scatters({count(), axes * axes});
   parallel_chunks(count(), grain_for(4 * shapes.cols()), [&](Index begin, Index end) {
     shapes.visit([&](auto* data) {
       with_isa([&](auto isa) {
         for (Index i = begin; i < end; ++i) {
           kernels::ShapePacking<isa, ElementOf<decltype(data)>>::measure(
-              data + i * shapes.cols(), landmarks(), dims(), centroids_.row(i), scatters.row(i));
+              data + i * shapes.cols(), points, axes, centroids_.row(i), scatters.row(i));
         }
       });
     });
   });
-  scatter_ = scatters.matrix().colwise().sum().eval().reshaped(dims(), dims());
+  scatter_ = scatters.matrix().colwise().sum().eval().reshaped(axes, axes);
   const double squares =
-      scatter_.trace() + static_cast<double>(landmarks()) * centroids_.matrix().squaredNorm();
+      scatter_.trace() + static_cast<double>(points) * centroids_.matrix().squaredNorm();
   require_finite_squares(shapes, name, squares);
   rounding_ = rounding_of(shapes, squares);
 }
 
-double ShapeRows::expected_cost(const Extents& shape, Index components) {
-  const Index size = shape[0] * shape[2];
-  return static_cast<double>(size * shape[1]) *
+double ShapeRows::expected_cost(Index size, Index landmarks, Index components) {
+  return static_cast<double>(size * landmarks) *
          (3 * kReadingCost + std::min(gram_cost(size), search_cost(components)));
 }
 
@@ -72,8 +74,14 @@ void ShapeRows::expect(Index components) {
 void ShapeRows::pack(Index first_landmark, kernels::Panels slab) const {
   shapes_.visit([&](auto* data) {
     with_isa([&](auto isa) {
-      kernels::ShapePacking<isa, ElementOf<decltype(data)>>::by_landmark(
-          data + first_landmark * dims(), shapes_.cols(), dims(), centroids_.data(), slab);
+      using Packing = kernels::ShapePacking<isa, ElementOf<decltype(data)>>;
+      if (dims_ == 1) {
+        Packing::by_coordinate(data, shapes_.cols(), shapes_.shape(2), centroids_.data(),
+                               first_landmark, slab);
+      } else {
+        Packing::by_landmark(data + first_landmark * dims_, shapes_.cols(), dims_,
+                             centroids_.data(), slab);
+      }
     });
   });
 }

@@ -4,21 +4,25 @@
 
 #include <string_view>
 
-#include "kernels/shape_panels.hpp"
+#include "kernels/shape_packing.hpp"
 #include "viewfold/array.hpp"
 
 namespace viewfold {
 
+/// With `whole_shapes`, X has one row for each shape instead, as if it had one dimension and a
+/// landmark for each coordinate.
+enum class RowLayout { coordinates, whole_shapes };
+
 class ShapeRows {
  public:
   /// One pass, for the centroids. `shapes` must outlive this.
-  ShapeRows(const ArrayView& shapes, std::string_view name);
+  ShapeRows(const ArrayView& shapes, std::string_view name, RowLayout layout);
 
   Index count() const { return shapes_.rows(); }
-  Index landmarks() const { return shapes_.shape(1); }
-  Index dims() const { return shapes_.shape(2); }
+  Index landmarks() const { return shapes_.cols() / dims_; }
+  Index dims() const { return dims_; }
   Index size() const { return count() * dims(); }
-  /// (dims, dims): the sum of all centred landmarks' outer products.
+  /// The sum of all centred landmarks' outer products.
   const RowMatrix<double>& scatter() const { return scatter_; }
   /// As in ShapeSums.
   double rounding() const { return rounding_; }
@@ -28,8 +32,10 @@ class ShapeRows {
   /// weights * X X^T. It passes over the shapes until forming X X^T would have cost less.
   RowMatrix<double> times_gram(const RowMatrix<double>& weights);
 
+  bool has_gram() const { return !gram_.empty(); }
+
   /// Multiply-adds, or their worth in time, that a whole fit is expected to take.
-  static double expected_cost(const Extents& shape, Index components);
+  static double expected_cost(Index size, Index landmarks, Index components);
   /// Forms X X^T now if a fit is expected to pay for it.
   void expect(Index components);
 
@@ -41,6 +47,7 @@ class ShapeRows {
   void form_gram();
 
   ArrayView shapes_;
+  Index dims_;
   Array<double> centroids_;
   RowMatrix<double> scatter_;
   double rounding_;

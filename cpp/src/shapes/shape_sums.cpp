@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/shape_packing.hpp"
 #include "shapes/panel_gram.hpp"
 #include "support/checks.hpp"
 #include "support/dispatch.hpp"

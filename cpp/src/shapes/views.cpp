@@ -24,7 +24,7 @@ struct Views::State {
 
 namespace {
 
-constexpr Index kRotationsPerTask = 2048;
+constexpr Index kRotationsPerTask = 2048, kDrawsPerTask = 512;
 
 Array<double> normalised(const std::optional<ArrayView>& given, Index count) {
   if (!given) return Array<double>({count}, 1 / static_cast<double>(count));
@@ -147,23 +147,34 @@ Array<double> Views::sample(Index count, std::uint64_t seed) const {
   const State& parts = *state_;
   const std::uint64_t stream = random_bits(seed, 0);
   Array<double> rotations({count, 3, 3});
-  parallel_chunks(count, kRotationsPerTask / 4, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      const auto uniform = [&](Index draw) {
-        return static_cast<double>(random_bits(stream, 4 * i + draw) >> 11) * 0x1p-53;
-      };
-      // The first part whose cumulative weight is above the draw, found without branches.
-      const double mark = uniform(3) * parts.cumulative.back();
-      Index part = 0;
-      for (Index left = parts.weights.size(); left > 1; left -= left / 2) {
-        part += parts.cumulative[part + left / 2 - 1] <= mark ? left / 2 : 0;
+  const auto uniform = [&](Index i, Index draw) {
+    const std::uint64_t bits = random_bits(stream, 4 * i + draw);
+    return static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-53;
+  };
+  // The first part whose cumulative weight is above the draw, found without branches.
+  const auto part_of = [&](Index i) {
+    Index part = 0;
+    if (parts.weights.size() == 1) return part;
+    const double mark = uniform(i, 3) * parts.cumulative.back();
+    for (Index left = parts.weights.size(); left > 1; left -= left / 2) {
+      part += parts.cumulative[part + left / 2 - 1] <= mark ? left / 2 : 0;
+    }
+    return part;
+  };
+  parallel_chunks(count, kDrawsPerTask, [&](Index begin, Index end) {
+    std::array<double, 3> uniforms[kDrawsPerTask];
+    for (Index i = begin, run; i < end; i += run) {
+      const Index part = part_of(i);
+      run = 1;
+      if (part >= parts.n_boxes()) {
+        std::copy_n(parts.rotations.row(part - parts.n_boxes()), 9, rotations.row(i));
+        continue;
       }
-      Eigen::Map<Rotation> rotation(rotations.row(i));
-      if (part < parts.n_boxes()) {
-        rotation = parts.boxes[part].draw({uniform(0), uniform(1), uniform(2)});
-      } else {
-        rotation = Eigen::Map<const Rotation>(parts.rotations.row(part - parts.n_boxes()));
+      while (i + run < end && part_of(i + run) == part) ++run;
+      for (Index j = 0; j < run; ++j) {
+        uniforms[j] = {uniform(i + j, 0), uniform(i + j, 1), uniform(i + j, 2)};
       }
+      parts.boxes[part].draw(uniforms, run, rotations.row(i));
     }
   });
   return rotations;

@@ -1,17 +1,12 @@
-#include "kernels/shape_panels.hpp"
+#include "kernels/shape_packing.hpp"
 
-#include "kernels/tile.hpp"
+#include "kernels/simd.hpp"
 
 namespace viewfold::kernels {
 namespace {
 
 using Doubles = Vec<double>;
 constexpr int kWidth = kLanes<double>;
-constexpr Index kCacheLine = 64;
-
-VIEWFOLD_INLINE double* column_of(const Panels& panels, Index column) {
-  return panels.data + column / kPanelColumns * panels.panel_step + column % kPanelColumns;
-}
 
 template <class Value>
 VIEWFOLD_INLINE Doubles by_lane(Value value) {
@@ -78,6 +73,12 @@ double pack_by_shape(const T* shapes, const Panels out) {
   return squares[0] + squares[1] + (dims == 3 ? squares[dims - 1] : 0);
 }
 
+void clear_padding(const Panels& panels) {
+  for (Index column = panels.cols; column % kMostLanes<double> != 0; ++column) {
+    for (Index k = 0; k < panels.rows; ++k) column_of(panels, column)[k * panels.row_step] = 0;
+  }
+}
+
 /// Fills one panel from `count` shapes, while those of the next panel are fetched.
 template <int dims, class T>
 VIEWFOLD_INLINE void pack_panel(const T* shapes, Index shape_step, Index count,
@@ -118,9 +119,27 @@ void pack_by_landmark(const T* shapes, Index shape_step, const double* centroids
     };
     left >= kShapes ? pack(std::integral_constant<Index, kShapes>{}) : pack(left);
   }
-  for (Index column = out.cols; column % kMostLanes<double> != 0; ++column) {
-    for (Index k = 0; k < out.rows; ++k) column_of(out, column)[k * out.row_step] = 0;
+  clear_padding(out);
+}
+
+template <class T>
+void pack_by_coordinate(const T* shapes, Index shape_step, Index dims, const double* centroids,
+                        Index first, const Panels out) {
+  for (Index column = 0; column < out.cols; column += kWidth) {
+    const T* from[kWidth];
+    Doubles origins[3] = {};
+    for (int lane = 0; lane < kWidth; ++lane) {
+      const Index shape = min(column + lane, out.cols - 1);
+      from[lane] = shapes + shape * shape_step + first;
+      for (Index p = 0; p < dims; ++p) origins[p][lane] = centroids[shape * dims + p];
+    }
+    double* to = column_of(out, column);
+    for (Index k = 0, p = first % dims; k < out.rows; ++k, p = p + 1 == dims ? 0 : p + 1) {
+      prefetch(from[k % kWidth], kWidth * shape_step + k);
+      store(to + k * out.row_step, by_lane([&](int lane) { return from[lane][k]; }) - origins[p]);
+    }
   }
+  clear_padding(out);
 }
 
 template <int dims, class T>
@@ -165,23 +184,6 @@ void measure_shape(const T* shape, Index landmarks, double* centroid, double* sc
   }
 }
 
-template <int rows, int vectors>
-void add_tile(const double* left, const double* right, Index depth, double* out, Index out_step,
-              Upcoming& upcoming) {
-  Tile<double, rows, vectors> tile;
-  // One cache line for each step of the product: in a burst, they would stall it.
-  Index k = 0;
-  std::uintptr_t next = upcoming.begin;
-  for (; k < depth && next < upcoming.end; ++k, next += kCacheLine) {
-    __builtin_prefetch(reinterpret_cast<const void*>(next), 0, 2);
-    tile.add_product(left + k * kPanelColumns, 1, 0, right + k * kPanelColumns, 0, 1);
-  }
-  upcoming.begin = next;
-  tile.add_product(left + k * kPanelColumns, 1, kPanelColumns, right + k * kPanelColumns,
-                   kPanelColumns, depth - k);
-  tile.add_to(out, out_step);
-}
-
 }  // namespace
 
 template <Isa isa, class T>
@@ -196,34 +198,18 @@ void ShapePacking<isa, T>::by_landmark(const T* shapes, Index shape_step, Index 
 }
 
 template <Isa isa, class T>
+void ShapePacking<isa, T>::by_coordinate(const T* shapes, Index shape_step, Index dims,
+                                         const double* centroids, Index first, Panels out) {
+  pack_by_coordinate(shapes, shape_step, dims, centroids, first, out);
+}
+
+template <Isa isa, class T>
 void ShapePacking<isa, T>::measure(const T* shape, Index landmarks, Index dims, double* centroid,
                                    double* scatter) {
   (dims == 2 ? measure_shape<2, T> : measure_shape<3, T>)(shape, landmarks, centroid, scatter);
 }
 
-template <Isa isa>
-void PanelProducts<isa>::add_lower(Panels slab, Index first, Index last, double* out,
-                                   Index out_step, Upcoming upcoming) {
-  for (Index top = first * kPanelColumns; top < last * kPanelColumns; top += kPanelColumns) {
-    const Index bottom = min(top + kPanelColumns, slab.cols);
-    for (Index col = 0; col < bottom; col += Tile<double>::kColumns) {
-      for (Index row = top; row < bottom; row += kTileRows) {
-        const Index height = min<Index>(kTileRows, bottom - row);
-        if (row + height <= col) continue;
-        with_count<kTileRows>(height, [&](auto rows) {
-          with_count<kTileVectors>((row + height - col + kWidth - 1) / kWidth, [&](auto vectors) {
-            add_tile<decltype(rows)::value, decltype(vectors)::value>(
-                column_of(slab, row), column_of(slab, col), slab.rows, out + row * out_step + col,
-                out_step, upcoming);
-          });
-        });
-      }
-    }
-  }
-}
-
 template struct ShapePacking<kIsa, float>;
 template struct ShapePacking<kIsa, double>;
-template struct PanelProducts<kIsa>;
 
 }  // namespace viewfold::kernels
