@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from viewfold import _core
@@ -43,9 +44,11 @@ def _optional(values: ArrayLike | None, name: str) -> Floats | None:
 
 
 def _deviations(clamp: bool | float | None) -> float | None:
-    if clamp is None or clamp is False:
+    if clamp is None:
         return None
-    return _core.DEFAULT_DEVIATIONS if clamp is True else float(clamp)
+    if isinstance(clamp, (bool, np.bool_)):
+        return _core.DEFAULT_DEVIATIONS if clamp else None
+    return float(clamp)
 
 
 class ShapeModel(Saveable[_core.ShapeModel], wraps=_core.ShapeModel):

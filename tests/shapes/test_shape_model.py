@@ -75,7 +75,7 @@ def test_variances_are_those_of_the_training_views():
     assert_close(14 * fit.error.mean(), model.total_variance - model.variances.sum())
 
 
-@pytest.mark.parametrize(("clamp", "deviations"), [(True, 3), (0.5, 0.5), (0, 0)])
+@pytest.mark.parametrize(("clamp", "deviations"), [(True, 3), (np.True_, 3), (0.5, 0.5), (0, 0)])
 def test_clamping_holds_coefficients_to_the_limits(clamp, deviations, rng):
     model, queries = model_and_queries()
     queries = 40 * (queries + rng.normal(size=queries.shape))

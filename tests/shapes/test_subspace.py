@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
-from reference import subspace_procrustes as paper
 from scipy.spatial.transform import Rotation
+
+import viewfold as vf
+from benchmarks.baselines import shapes as baseline
+from reference import subspace_procrustes as paper
 from shapes.shape_samples import (
     VIEWS,
     assert_close,
@@ -11,9 +14,6 @@ from shapes.shape_samples import (
     flat,
     projector,
 )
-
-import viewfold as vf
-from benchmarks.baselines import shapes as baseline
 
 
 def test_ppa_and_dspa_agree_with_alternation_and_the_svd():
@@ -192,12 +192,16 @@ def spoiled(value, count=5000, landmarks=14, where=(4321, 0, 2)):
 @pytest.mark.parametrize(
     ("shapes", "options", "message"),
     [
-        (np.ones((5, 14, 2)), {}, r"shapes must have the shape \(n, landmarks, 3\); got \(5, 14, 2"),
+        (
+            np.ones((5, 14, 2)),
+            {},
+            r"shapes must have the shape \(n, landmarks, 3\); got \(5, 14, 2",
+        ),
         (np.ones((14, 3)), {}, "shapes must have the shape"),
         (np.ones((0, 14, 3)), {}, "shapes is empty"),
         ([], {}, "shapes"),
         (np.ones((5, 2, 3)), {}, "at least 3 landmarks"),
-        (spoiled(np.nan), {}, r"shapes\[4321, 0, 2\] is NaN"),
+        (spoiled(np.nan), {}, r"shapes\[4321, 0, 2\] is NaN.*complete\(shapes\)"),
         (spoiled(np.inf, where=(4999, 13, 2)), {}, r"shapes\[4999, 13, 2\] is infinite"),
         (spoiled(np.nan, 5, 900, (3, 899, 1)), {}, r"shapes\[3, 899, 1\] is NaN"),
         (spoiled(1e200), {}, "overflow"),

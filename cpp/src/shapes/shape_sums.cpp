@@ -55,7 +55,11 @@ double rounding_of(const ArrayView& shapes, double squares) {
 
 void require_finite_squares(const ArrayView& shapes, std::string_view name, double squares) {
   if (squares < 1e300) return;
-  require_finite(shapes, name);
+  try {
+    require_finite(shapes, name);
+  } catch (const std::invalid_argument& error) {
+    reject(error.what(), ". complete(shapes) fills in missing landmarks");
+  }
   reject(name, " holds values whose squares overflow; use larger units");
 }
 
