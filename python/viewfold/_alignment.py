@@ -59,6 +59,10 @@ class _Placed:
         """(n,): for a similarity, the Riemannian shape distance; else the residual's norm."""
         return self._shapes.distances
 
+    def _extents(self) -> str:
+        count, (landmarks, dims) = self.sizes.size, self.aligned.shape[-2:]
+        return f"{count} shape{'s' * (count != 1)} of {landmarks} {dims}-D landmarks"
+
 
 class AlignedShapes(_Placed):
     """Shapes fitted onto a reference, with their transforms, as `Alignment.project` returns them.
@@ -81,8 +85,7 @@ class AlignedShapes(_Placed):
         return self._native
 
     def __repr__(self) -> str:
-        *_, landmarks, dims = self.aligned.shape
-        return f"AlignedShapes({self.sizes.size} shapes of {landmarks} {dims}-D landmarks)"
+        return f"AlignedShapes({self._extents()})"
 
 
 class Alignment(_Placed, Saveable[_core.Alignment], wraps=_core.Alignment):
@@ -204,10 +207,9 @@ class Alignment(_Placed, Saveable[_core.Alignment], wraps=_core.Alignment):
         return ShapePCA(self._native.pca(as_component_count(n_components)))
 
     def __repr__(self) -> str:
-        count, landmarks, dims = self.aligned.shape
         parts = [
             f"affine in {self.space} space" if self.transform == "affine" else self.transform,
-            f"{count} shapes of {landmarks} {dims}-D landmarks",
+            self._extents(),
             f"mean distance {self.distances.mean():.3g}",
         ]
         if mirrored := self.reflected.sum():

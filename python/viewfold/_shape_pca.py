@@ -111,6 +111,6 @@ class ShapePCA(Saveable[_core.ShapePCA], wraps=_core.ShapePCA):
     def __repr__(self) -> str:
         count, landmarks, dims = self.components.shape
         return (
-            f"ShapePCA({count} components of {landmarks} {dims}-D landmarks, "
+            f"ShapePCA({count} component{'s' * (count != 1)} of {landmarks} {dims}-D landmarks, "
             f"{self.explained_variance_ratio.sum():.1%} of the variance)"
         )

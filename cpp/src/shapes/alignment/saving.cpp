@@ -115,6 +115,11 @@ Alignment Alignment::from_file(const ModelFile& file) {
   AlignedShapes shapes{std::move(points), file.array<double>("linear", {count, dims, dims}),
                        file.array<double>("translations", {count, dims}),
                        lengths(file, "sizes", count), lengths(file, "distances", count)};
+  constexpr double kRightAngle = 1.5707963267948968;  // rounded up
+  if (aligner.transform == Transform::similarity &&
+      shapes.distances.matrix().maxCoeff() > kRightAngle) {
+    file.corrupt("its shape distances exceed a right angle");
+  }
   return Alignment(std::make_shared<State>(State{std::move(aligner), std::move(shapes), has_gaps,
                                                  file.integer("converged", 0, 1) > 0,
                                                  file.integer("iterations", 0, kMostInteger)}));
