@@ -81,6 +81,9 @@ def gpa(
     )
     if not native.converged:
         message = f"gpa did not converge in {native.iterations} iterations; raise max_iterations"
+        if transform == "affine":
+            message += ', or use space="reference", which has a closed form'
+
         warnings.warn(message, RuntimeWarning, stacklevel=2)
     return Alignment(native)
 

@@ -55,8 +55,8 @@ class ModeTracker {
     total_ = std::max(squares * per_row, modes_.values.matrix().sum());
   }
 
-  /// Shrinks the covariance towards a sphere by the oracle-approximating rule of Chen, Wiesel,
-  /// Eldar and Hero. Without that, a few shapes would each be explained by their own guesses.
+  /// Shrinks the covariance towards a sphere by the oracle-approximating rule. Without that,
+  /// a few shapes would each be explained by their own guesses.
   ShapeGaussian gaussian() const {
     const auto size = static_cast<double>(dimension());
     const auto shares = (modes_.values.matrix() / (total_ > 0 ? total_ : 1)).eval();
