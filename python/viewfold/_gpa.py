@@ -43,7 +43,7 @@ def gpa(
     names : iterable of str, optional
         One for each landmark, kept in the result.
     tolerance : float, default 1e-10
-        The iteration ends when the reference moves by less than this share of its size.
+        The iteration ends when the reference's estimated error is below this share of its size.
     max_iterations : int, default 2000
 
     Returns

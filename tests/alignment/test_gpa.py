@@ -155,3 +155,16 @@ def test_running_out_of_iterations_is_announced(rng):
         fit = vf.gpa(rng.normal(size=(30, 9, 3)), max_iterations=2)
     assert not fit.converged
     assert "not converged" in repr(fit)
+
+
+@euclidean
+@both_dims
+@with_and_without_gaps
+@pytest.mark.parametrize("noise", [0.01, 0.05, 0.3, 1])
+def test_tolerance_bounds_the_error(rng, transform, dims, missing, noise):
+    shapes = population(rng, 60, 30, dims, noise=noise, missing=missing)
+    exact = vf.gpa(shapes, transform=transform, tolerance=1e-14).reference
+    for tolerance in (1e-6, 1e-8, 1e-10):
+        found = vf.gpa(shapes, transform=transform, tolerance=tolerance).reference
+        found = procrustes.euclidean_image(found, exact, slice(None), scaled=False)
+        assert np.linalg.norm(found - exact) < 2 * tolerance * np.linalg.norm(exact)

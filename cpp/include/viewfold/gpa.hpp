@@ -38,7 +38,7 @@ struct GpaOptions {
   std::optional<ArrayView> weights;
   /// None, or one for each landmark.
   std::vector<std::string> names;
-  /// The iteration ends when the reference moves by less than this share of its size.
+  /// The iteration ends when the estimated error of the reference is below this share of its size.
   double tolerance = 1e-10;
   Index max_iterations = 2000;
 };

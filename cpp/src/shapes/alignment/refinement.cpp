@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 #include <cmath>
 #include <deque>
+#include <utility>
 
 #include "support/progress.hpp"
 
@@ -83,6 +84,20 @@ class Accelerator {
   double boost_ = 1;
 };
 
+/// Estimates the error that a step leaves, from the slowest that the steps have ever shrunk.
+class Remainder {
+ public:
+  double after(double length) {
+    const double last = std::exchange(last_, length);
+    if (last == 0) return length;
+    rate_ = std::max(rate_, length / last);
+    return length * std::min(2 * rate_, 1.0);
+  }
+
+ private:
+  double last_ = 0, rate_ = 0.005;
+};
+
 }  // namespace
 
 Slope slope_at(const Axes& reference, const Survey& survey, const Specimens& specimens,
@@ -134,10 +149,12 @@ Solution refine(Axes start, const Specimens& specimens, Method method, double to
 
   Accelerator accelerator;
   Slope slope = pass(reference);
-  while (true) {
+  for (Remainder remainder;;) {
     Axes move = accelerator.direction(slope);
-    solution.converged = std::max(squared_size(move, weights), squared_size(slope.step, weights)) <=
-                         tolerance * tolerance * squared_size(reference, weights);
+    const double length =
+        std::sqrt(std::max(squared_size(move, weights), squared_size(slope.step, weights)) /
+                  squared_size(reference, weights));
+    solution.converged = remainder.after(length) <= tolerance;
     if (solution.converged || solution.iterations >= max_iterations) break;
 
     // Try the move, then a quarter of it, then the alternating step, which cannot fail.
