@@ -152,5 +152,14 @@ def test_damaged_c3d_is_refused(tmp_path, rng, read):
     for size in (0, 100, 600, len(whole) - 600):
         with pytest.raises(ValueError, match=r"cut\.c3d: .*(truncated|C3D header)"):
             read("cut.c3d", whole[:size])
+    rank = whole.index(b"LABELS") + 9
+    for false in (b"\xff", b"\x07"):
+        with pytest.raises(ValueError, match="corrupt"):
+            read("false.c3d", whole[:rank] + false + b"\x7f" + whole[rank + 2 :])
+    with pytest.raises(ValueError, match="without dimensions"):
+        read("false.c3d", whole[:rank] + b"\0" + whole[rank + 1 :])
+    description = whole.index(b"POINT") + 7
+    with pytest.raises(ValueError, match="corrupt"):
+        read("false.c3d", whole[:description] + b"\xff" + whole[description + 1 :])
     with pytest.raises(ValueError, match="truncated"):
         read("huge.c3d", whole[:2] + struct.pack("<4H", 65000, 0, 1, 65000) + whole[10:])

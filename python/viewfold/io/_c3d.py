@@ -1,5 +1,6 @@
 """C3D marker trajectories, through ezc3d."""
 
+import math
 import struct
 from itertools import count, takewhile
 from pathlib import Path
@@ -11,7 +12,33 @@ from viewfold.io._names import numbered
 from viewfold.io._reader import Content, Options
 
 _BLOCK = 512
+_MOST_PARAMETER_BYTES = 255 * _BLOCK
 _INTEL, _DEC, _MIPS = 84, 85, 86
+
+
+def _require_sound(parameters: bytes, order: str) -> None:
+    """Hold each parameter's sizes to its room: ezc3d hangs or crashes on false ones."""
+    place = 4
+    try:
+        while parameters[place]:
+            name_length, group = struct.unpack_from("2b", parameters, place)
+            link = place + 2 + abs(name_length)
+            [step] = struct.unpack_from(f"{order}H", parameters, link)
+            end = link + step if step else len(parameters)
+            description, rank = link + 2, 0
+            if group > 0:  # a parameter, which unlike a group has values
+                kind, rank = struct.unpack_from("bB", parameters, link + 2)
+                if kind == -1 and rank == 0:
+                    raise ValueError("ezc3d cannot read its text parameter without dimensions")
+                dims = parameters[link + 4 : link + 4 + rank]
+                description += 2 + rank + abs(kind) * math.prod(dims)
+            if rank > 7 or description >= end or description + parameters[description] >= end:
+                raise ValueError(f"the parameter at byte {place} of its section is corrupt")
+            if not step:
+                return
+            place = end
+    except (IndexError, struct.error):
+        raise ValueError("its parameter section has no end") from None
 
 
 def _require_whole(path: Path) -> None:
@@ -20,8 +47,9 @@ def _require_whole(path: Path) -> None:
         header = file.read(_BLOCK)
         if len(header) < _BLOCK or header[1] != 0x50 or header[0] < 2:
             raise ValueError("it does not start with a C3D header")
-        file.seek((header[0] - 1) * _BLOCK + 3)
-        processor = int.from_bytes(file.read(1), "little")
+        file.seek((header[0] - 1) * _BLOCK)
+        parameters = file.read(_MOST_PARAMETER_BYTES)
+    processor = int.from_bytes(parameters[3:4], "little")
     if processor not in (0, _INTEL, _DEC, _MIPS):
         raise ValueError(f"its parameters name an unknown processor type, {processor}")
     order = ">" if processor == _MIPS else "<"
@@ -32,6 +60,7 @@ def _require_whole(path: Path) -> None:
     needed = (start - 1) * _BLOCK + frames * (4 * markers + analogs) * (4 if holds_floats else 2)
     if (size := path.stat().st_size) < needed:
         raise ValueError(f"it is truncated: {frames} frames need {needed} bytes, but it has {size}")
+    _require_sound(parameters, order)
 
 
 def read(path: Path, options: Options) -> Content:
