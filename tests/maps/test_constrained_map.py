@@ -64,6 +64,16 @@ def test_the_parts_follow_the_equations_without_a_ridge():
     assert ours.residual <= 1e-10
 
 
+def test_duplicate_samples_and_anchors_follow_the_equations():
+    p = problem()
+    X = np.concatenate([p.X, np.repeat(p.X[[3, p.pairs[0, 0]]], 60, axis=0)])
+    pairs = np.array([*p.pairs, (419, p.partners[3])])
+    ours = vf.constrained_map(X, p.Y, pairs, dim=2)
+    assert_allclose(
+        ours.predict(X), ManifoldMap(X, p.Y, pairs, 2, 3, ridge=1e-8).predict(X), atol=1e-6
+    )
+
+
 def test_coordinates_are_projections_on_the_tangents():
     p = problem()
     ours = vf.constrained_map(p.X, p.Y, p.pairs, dim=2)

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/angles.hpp"
 #include "maps/neighbours.hpp"
 #include "maps/principal_axes.hpp"
 #include "maps/samples.hpp"
 #include "support/checks.hpp"
+#include "support/dispatch.hpp"
 #include "support/parallel.hpp"
 
 namespace viewfold {
@@ -26,31 +28,39 @@ void check_labels(const Array<Index>& labels, std::string_view name, Index count
   }
 }
 
-/// The factor that gives a direction unit length.
-template <class T>
-double normaliser(const T* direction, Index size, std::string_view name, Index row) {
-  double squared = 0;
-  for (Index k = 0; k < size; ++k) squared += static_cast<double>(direction[k]) * direction[k];
-  if (squared > 1e-200 && squared < 1e200) return 1 / std::sqrt(squared);
-  const double length =
-      Eigen::Map<const Eigen::VectorX<T>>(direction, size).template cast<double>().stableNorm();
-  if (!std::isnormal(1 / length))
-    reject(name, "[", row, "] has the length ", length, ", and so no direction");
-  return 1 / length;
+/// One direction, brought to a length that is safe to square.
+Array<double> tamed(const ArrayView& directions, Index row, std::string_view name) {
+  Array<double> direction = directions.slice(row, row + 1).copy<double>();
+  if (!direction.matrix().allFinite()) require_finite(directions, name);
+  if (direction.matrix().isZero(0))
+    reject(name, "[", row, "] has the length 0, and so no direction");
+  direction.matrix() *= scale_to_unit(direction.matrix().cwiseAbs().maxCoeff());
+  return direction;
 }
 
-/// From the chord between the unit vectors, which unlike their inner product resolves tiny angles.
-template <class A, class B>
-double direction_angle(const A* a, const B* b, Index size, Index row) {
-  const double a_factor = normaliser(a, size, "predicted", row),
-               b_factor = normaliser(b, size, "truth", row);
-  double apart = 0, together = 0;
-  for (Index k = 0; k < size; ++k) {
-    const double left = a_factor * a[k], right = b_factor * b[k];
-    apart += (left - right) * (left - right);
-    together += (left + right) * (left + right);
+Array<double> direction_angles(const ArrayView& predicted, const ArrayView& truth) {
+  if (predicted.is_float() != truth.is_float()) {
+    return direction_angles(predicted.copy<double>(), truth.copy<double>());
   }
-  return 2 * std::atan(std::sqrt(apart / together));
+  const Index size = truth.cols();
+  Array<double> angles({truth.rows()});
+  const auto measure = [&](auto* a, auto* b, Index first, Index count) {
+    with_isa([&](auto isa) {
+      kernels::Angles<isa, ElementOf<decltype(a)>>::between(a, b, count, size, &angles[first]);
+    });
+  };
+  parallel_chunks(truth.rows(), grain_for(30 + 8 * size), [&](Index begin, Index end) {
+    predicted.visit([&](auto* a) {
+      measure(a + begin * size, row_of<ElementOf<decltype(a)>>(truth, begin), begin, end - begin);
+    });
+    for (Index i = begin; i < end; ++i) {
+      if (!std::isnan(angles[i])) continue;
+      const Array<double> guess = tamed(predicted, i, "predicted"),
+                          right = tamed(truth, i, "truth");
+      measure(guess.data(), right.data(), i, 1);
+    }
+  });
+  return angles;
 }
 
 template <class T>
@@ -90,6 +100,7 @@ Array<double> angular_error(const ArrayView& predicted, const ArrayView& truth) 
     reject("truth must be (n,) angles, (n, d) directions with d > 1, or (n, 3, 3) rotations; got ",
            "the shape ", truth.shape());
   }
+  if (axes == 2) return direction_angles(predicted, truth);
   require_finite(predicted, "predicted");
   require_finite(truth, "truth");
   Array<double> angles({truth.rows()});
@@ -102,8 +113,6 @@ Array<double> angular_error(const ArrayView& predicted, const ArrayView& truth) 
             const double apart = std::abs(static_cast<double>(a[i]) - b[i]);
             const double within = apart < kTurn ? apart : std::fmod(apart, kTurn);
             angles[i] = std::min(within, kTurn - within);
-          } else if (axes == 2) {
-            angles[i] = direction_angle(a + i * size, b + i * size, size, i);
           } else {
             const Eigen::Matrix3d guess = checked_rotation(a + i * size, "predicted", i);
             angles[i] = rotation_angle(guess, checked_rotation(b + i * size, "truth", i));

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernels/isa.hpp"
+
+namespace viewfold::kernels {
+
+template <Isa, class T>
+struct Angles {
+  /// The angles between `count` pairs of rows. One is NaN if a row is not finite, or if its length
+  /// is too small or too large to square.
+  static void between(const T* a, const T* b, Index count, Index size, double* out);
+};
+
+}  // namespace viewfold::kernels
