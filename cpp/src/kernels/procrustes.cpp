@@ -61,8 +61,8 @@ void outline_shapes(const ShapeSet& set, ShapeRange range, double* outlines) {
 /// Adds one shape's B (x - c) to the first rows of `sums`, and where the shape is visible its
 /// `tallies` to the others.
 template <int d, int extra>
-void add_shape(const ShapeSet& set, const FitBatch<d>& batch, Index lane, const Doubles* tallies,
-               double* sums, Index upcoming) {
+VIEWFOLD_INLINE void add_shape(const ShapeSet& set, const FitBatch<d>& batch, Index lane,
+                               const Doubles* tallies, double* sums, Index upcoming) {
   const Index step = set.step, landmarks = set.landmarks;
   const double* rows = batch.staged(lane);
   const LaneMatrix<d> pull = repeated(batch.pull, lane);
@@ -90,6 +90,14 @@ void add_shape(const ShapeSet& set, const FitBatch<d>& batch, Index lane, const 
   }
 }
 
+template <int d, int extra>
+void add_batch(const ShapeSet set, const FitBatch<d>& batch, ShapeRange rest,
+               const Doubles* tallies, double* sums) {
+  for (Index lane = 0, count = batch.count; lane < count; ++lane) {
+    add_shape<d, extra>(set, batch, lane, tallies, sums, rest.begin + lane * rest.stride);
+  }
+}
+
 template <int d>
 void add_lanes(const LaneMatrix<d>& lanes, double (&total)[9]) {
   VIEWFOLD_EACH(a, d) VIEWFOLD_EACH(b, d) total[3 * a + b] += sum_lanes(lanes[a][b]);
@@ -107,7 +115,9 @@ void survey_shapes(const ShapeSet& set, ShapeRange range, const FitTarget& targe
         lane_numbers() < static_cast<double>(batch.count) ? broadcast(1.0) : Doubles{};
     const LaneMatrix<d> metric =
         is_in_data_space ? times_transposed(batch.pull, batch.pull) : LaneMatrix<d>::identity();
-    const LaneMatrix<d> turn = unit_norm(batch.pull);
+    const LaneMatrix<d> turn = target.fit == Fit::rigid
+                                   ? broadcast(1 / __builtin_sqrt(d)) * batch.pull
+                                   : unit_norm(batch.pull);
     const Doubles mirrors = turn.determinant() < 0 ? used : Doubles{};
     const Doubles per_trace = is_in_data_space ? used * reciprocal(metric.trace()) : used / d;
     shown += used * batch.shown;
@@ -124,15 +134,12 @@ void survey_shapes(const ShapeSet& set, ShapeRange range, const FitTarget& targe
     int filled = 0;
     VIEWFOLD_EACH(a, d) tallies[filled++] = inner(metric[a], batch.anchor);
     VIEWFOLD_EACH(a, d) for (int b = a; b < d; ++b) tallies[filled++] = metric[a][b];
-    for (Index lane = 0; lane < batch.count; ++lane) {
-      if (!set.has_gaps) {
-        add_shape<d, 0>(set, batch, lane, tallies, sums, range.begin + lane * range.stride);
-      } else if (is_in_data_space) {
-        add_shape<d, kFullTally>(set, batch, lane, tallies, sums,
-                                 range.begin + lane * range.stride);
-      } else {
-        add_shape<d, d + 1>(set, batch, lane, tallies, sums, range.begin + lane * range.stride);
-      }
+    if (!set.has_gaps) {
+      add_batch<d, 0>(set, batch, range, tallies, sums);
+    } else if (is_in_data_space) {
+      add_batch<d, kFullTally>(set, batch, range, tallies, sums);
+    } else {
+      add_batch<d, d + 1>(set, batch, range, tallies, sums);
     }
   }
   totals.shown += sum_lanes(shown);

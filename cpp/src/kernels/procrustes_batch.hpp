@@ -76,7 +76,10 @@ template <int d>
 class FitBatch {
  public:
   FitBatch(const ShapeSet& set, const FitTarget& target, double* scratch)
-      : set_(set), target_(target), scratch_(scratch) {
+      : set_(set),
+        target_(target),
+        scratch_(scratch),
+        capacity_(min<Index>(most_staged(set.step), kWidth)) {
     VIEWFOLD_EACH(a, d) scatter_[a] = repeated<d>(target.scatter + 3 * a);
     shown = scatter_.trace();
     anchor = repeated<d>(target.centroid);
@@ -85,17 +88,10 @@ class FitBatch {
   /// Fits as many shapes from the front of `range` as a batch holds, and removes them from it.
   /// Returns false if there were none.
   bool fit_next(ShapeRange& range) {
-    const Index most = most_staged(set_.step) < kWidth ? most_staged(set_.step) : kWidth;
-    for (count = 0; count < most && range.begin < range.end; ++count, range.begin += range.stride) {
-      if (set_.has_gaps) {
-        set_.is_float ? unpack<true, float>(range.begin) : unpack<true, double>(range.begin);
-        add_up_shown_reference();
-      } else {
-        set_.is_float ? unpack<false, float>(range.begin) : unpack<false, double>(range.begin);
-      }
-      if (target_.fit == Fit::affine_reference) {
-        add_up_scatter([&](Index j) { return load(set_.weights + j); }, staged(count));
-      }
+    if (set_.has_gaps) {
+      set_.is_float ? take<true, float>(range) : take<true, double>(range);
+    } else {
+      set_.is_float ? take<false, float>(range) : take<false, double>(range);
     }
     if (count > 0) solve();
     return count > 0;
@@ -111,14 +107,29 @@ class FitBatch {
 
  private:
   template <bool has_gaps, class T>
-  void unpack(Index shape) {
+  void take(ShapeRange& range) {
+    const Index stride = range.stride, end = range.end;
+    Index lane = 0, shape = range.begin;
+    for (; lane < capacity_ && shape < end; ++lane, shape += stride) {
+      unpack<has_gaps, T>(shape, lane);
+      if (has_gaps) add_up_shown_reference(lane);
+      if (target_.fit == Fit::affine_reference) {
+        add_up_scatter([&](Index j) { return load(set_.weights + j); }, staged(lane), lane);
+      }
+    }
+    count = lane;
+    range.begin = shape;
+  }
+
+  template <bool has_gaps, class T>
+  VIEWFOLD_INLINE void unpack(Index shape, Index lane) {
     const double* outline = set_.outlines + shape * kOutlineSize;
-    VIEWFOLD_EACH(a, d) outlines_[a][count] = outline[kOrigin + a] + outline[kShift + a];
-    outlines_[d][count] = outline[kSquaredSize];
-    outlines_[d + 1][count] = outline[kMass];
+    VIEWFOLD_EACH(a, d) outlines_[a][lane] = outline[kOrigin + a] + outline[kShift + a];
+    outlines_[d][lane] = outline[kSquaredSize];
+    outlines_[d + 1][lane] = outline[kMass];
     const Index step = set_.step;
     const double* weighted = target_.weighted;
-    double* rows = staged(count);
+    double* rows = staged(lane);
     LaneMatrix<d> sums{};
     for_each_point<d, has_gaps, T>(
         set_, shape, repeated<d>(outline + kOrigin), repeated<d>(outline + kShift),
@@ -127,11 +138,11 @@ class FitBatch {
           VIEWFOLD_EACH(a, d) store(rows + a * step + j, point[a]);
           if constexpr (has_gaps) store(rows + d * step + j, visible);
         });
-    VIEWFOLD_EACH(a, d) VIEWFOLD_EACH(b, d) cross_sums_[a][b][count] = sums[a][b];
+    VIEWFOLD_EACH(a, d) VIEWFOLD_EACH(b, d) cross_sums_[a][b][lane] = sums[a][b];
   }
 
-  void add_up_shown_reference() {
-    const double* visible = staged(count) + d * set_.step;
+  VIEWFOLD_INLINE void add_up_shown_reference(Index lane) {
+    const double* visible = staged(lane) + d * set_.step;
     LaneVector<d> sum{};
     Doubles squares{};
     for (Index j = 0; j < set_.landmarks; j += kWidth) {
@@ -139,22 +150,22 @@ class FitBatch {
       sum = sum + weighted;
       squares += inner(weighted, load_axes<d>(target_.points + j, set_.step));
     }
-    VIEWFOLD_EACH(a, d) shown_sums_[a][count] = sum[a];
-    shown_sums_[d][count] = squares;
+    VIEWFOLD_EACH(a, d) shown_sums_[a][lane] = sum[a];
+    shown_sums_[d][lane] = squares;
     if (target_.fit == Fit::affine_data) {
       add_up_scatter([&](Index j) { return load(visible + j) * load(set_.weights + j); },
-                     target_.points);
+                     target_.points, lane);
     }
   }
 
   template <class Weight>
-  void add_up_scatter(const Weight& weight, const double* rows) {
+  void add_up_scatter(const Weight& weight, const double* rows, Index lane) {
     LaneMatrix<d> sums{};
     for (Index j = 0; j < set_.landmarks; j += kWidth) {
       const LaneVector<d> point = load_axes<d>(rows + j, set_.step), weighted = weight(j) * point;
       VIEWFOLD_EACH(a, d) VIEWFOLD_EACH(b, a + 1) sums[a][b] += weighted[a] * point[b];
     }
-    VIEWFOLD_EACH(a, d) VIEWFOLD_EACH(b, a + 1) scatter_sums_[a][b][count] = sums[a][b];
+    VIEWFOLD_EACH(a, d) VIEWFOLD_EACH(b, a + 1) scatter_sums_[a][b][lane] = sums[a][b];
   }
 
   void solve() {
@@ -197,9 +208,10 @@ class FitBatch {
     return sums;
   }
 
-  const ShapeSet& set_;
+  const ShapeSet set_;
   const FitTarget& target_;
-  double* scratch_;
+  double* const scratch_;
+  const Index capacity_;
   LaneMatrix<d> scatter_;                // of the reference
   double outlines_[d + 2][kWidth] = {};  // centroid, squared size and mass
   // The last axis is the shape. Each vector has yet to be added across its lanes.

@@ -39,31 +39,41 @@ ShapeGaussian gaussian_of(const State& pca) {
   return {freedom, modes, (pca.total_variance - pca.variances.matrix().sum()) / discarded + unseen};
 }
 
-Array<double> scores_of(const AlignedShapes& shapes, bool has_gaps, const State& pca) {
-  const Index count = shapes.sizes.size(), size = pca.mean.size(), kept = pca.variances.size();
-  const TangentSpace space(pca.aligner);
+/// `vectors(begin, end, spare)` gives whole tangent vectors as rows, in `spare` if it needs room.
+template <class Vectors>
+Array<double> scores_of(Index count, const State& pca, const Vectors& vectors) {
+  const Index size = pca.mean.size(), kept = pca.variances.size();
   Array<double> scores({count, kept});
   if (kept == 0) return scores;
-  Matrix columns = Matrix::Zero(size, padded(kept));
+  Matrix columns = Matrix::Zero(size, padded(kept)), of_mean(1, kept);
   columns.leftCols(kept) = pca.components.matrix().transpose();
-  std::optional<ShapeGaussian> gaussian;
-  if (has_gaps) gaussian = gaussian_of(pca);
-
+  thin_multiply(Eigen::Map<const Matrix>(pca.mean.data(), 1, size), columns, of_mean);
   const Index grain = round_up(std::min<Index>(grain_for(size * (kept + 16)), 256), 8);
   parallel_chunks(count, grain, [&](Index begin, Index end) {
-    Array<double> block({end - begin, size});
-    auto rows = block.matrix();
+    Array<double> spare;
+    auto part = scores.matrix().middleRows(begin, end - begin);
+    thin_multiply(vectors(begin, end, spare), columns, part);
+    part.rowwise() -= of_mean.row(0);
+  });
+  return scores;
+}
+
+Array<double> scores_of(const AlignedShapes& shapes, bool has_gaps, const State& pca) {
+  const TangentSpace space(pca.aligner);
+  std::optional<ShapeGaussian> gaussian;
+  if (has_gaps && !pca.variances.empty()) gaussian = gaussian_of(pca);
+  return scores_of(shapes.sizes.size(), pca, [&](Index begin, Index end, Array<double>& spare) {
+    spare = Array<double>({end - begin, pca.mean.size()});
+    Rows rows = spare.matrix();
     space.to_vectors(shapes, begin, rows);
-    rows.rowwise() -= flat_mean(pca);
     if (const auto gaps = has_gaps ? take_gaps(rows) : std::vector<Gap>(); !gaps.empty()) {
+      for (const Gap& gap : gaps) rows.row(gap.row) -= flat_mean(pca);
       gaussian->fill(rows, gaps);
       for (const Gap& gap : gaps) rows.row(gap.row) += flat_mean(pca);
       space.realign(rows, gaps);
-      for (const Gap& gap : gaps) rows.row(gap.row) -= flat_mean(pca);
     }
-    thin_multiply(rows, columns, scores.matrix().middleRows(begin, end - begin));
+    return rows;
   });
-  return scores;
 }
 
 /// Copies of one shape differ by the rounding of their coordinates, which is no variation.
@@ -96,8 +106,12 @@ ShapePCA Alignment::pca(ComponentCount n_components) const {
       Array<double>({count, 0})});
   pca->components.reshape({kept, vectors.shape(1), vectors.shape(2)});
   pca->variances.matrix() *= unbiased;
-  vectors = {};
-  pca->scores = scores_of(shapes(), state_->has_gaps, *pca);
+  // With gaps, the scores are those that `project` gives, from the components alone.
+  pca->scores = state_->has_gaps
+                    ? scores_of(shapes(), true, *pca)
+                    : scores_of(count, *pca, [&](Index begin, Index end, Array<double>&) {
+                        return Rows(vectors.row(begin), end - begin, vectors.cols());
+                      });
   return ShapePCA(std::move(pca));
 }
 
