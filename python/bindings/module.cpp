@@ -6,6 +6,7 @@ void bind_shapes(py::module_& module);
 void bind_support(py::module_& module);
 void bind_mapping(py::module_& module);
 void bind_constrained_map(py::module_& module);
+void bind_learned_map(py::module_& module);
 void bind_alignment(py::module_& module);
 }  // namespace viewfold::bindings
 
@@ -16,5 +17,6 @@ PYBIND11_MODULE(_core, module) {
   bind_motion(module);
   bind_mapping(module);
   bind_constrained_map(module);
+  bind_learned_map(module);
   bind_alignment(module);
 }

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from viewfold._alignment import AlignedShapes, Alignment
 from viewfold._constrained_map import ConstrainedMap, constrained_map, local_singular_values
 from viewfold._gpa import complete, gpa, sgpa_pca
+from viewfold._learned_map import Candidate, LearnedMap, learn_map
 from viewfold._mapping import Mapping, Neighbours
 from viewfold._runtime import get_num_threads, instruction_set, set_num_threads
 from viewfold._saved import load
@@ -21,7 +22,9 @@ __version__ = "0.1.0"
 __all__ = [
     "AlignedShapes",
     "Alignment",
+    "Candidate",
     "ConstrainedMap",
+    "LearnedMap",
     "Mapping",
     "Neighbours",
     "Projection",
@@ -38,6 +41,7 @@ __all__ = [
     "get_num_threads",
     "gpa",
     "instruction_set",
+    "learn_map",
     "load",
     "local_singular_values",
     "ppa",

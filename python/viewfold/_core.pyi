@@ -13,6 +13,7 @@ __all__: list[str] = [
     "ConstrainedMap",
     "DEFAULT_DEVIATIONS",
     "Joint",
+    "LearnedMap",
     "MOST_MOMENT_LANDMARKS",
     "Mapping",
     "ModelFile",
@@ -32,6 +33,7 @@ __all__: list[str] = [
     "gpa",
     "instruction_set",
     "label_transfer_accuracy",
+    "learn_map",
     "local_singular_values",
     "parse_amc_frames",
     "parse_bvh_frames",
@@ -245,6 +247,23 @@ class ConstrainedMap(Mapping):
     @property
     def y_placement(self) -> Placement: ...
 
+class LearnedMap(Mapping):
+    @staticmethod
+    def from_file(file: ModelFile) -> LearnedMap: ...
+    def to_file(self) -> ModelFile: ...
+    @property
+    def candidates(self) -> list: ...
+    @property
+    def degrees(self) -> bool: ...
+    @property
+    def dim(self) -> int: ...
+    @property
+    def loo_error(self) -> float | None: ...
+    @property
+    def n_nodes(self) -> int: ...
+    @property
+    def target(self) -> str: ...
+
 class AlignedShapes:
     def reflected(self) -> numpy.typing.NDArray[numpy.int64]: ...
     def rotations(self) -> numpy.typing.NDArray[numpy.float64]: ...
@@ -365,6 +384,15 @@ def label_transfer_accuracy(
     y_labels: numpy.typing.NDArray[numpy.int64],
     k: typing.SupportsInt | typing.SupportsIndex,
 ) -> float: ...
+def learn_map(
+    X: numpy.typing.NDArray[numpy.floating[typing.Any]],
+    Y: numpy.typing.NDArray[numpy.floating[typing.Any]],
+    pairs: numpy.typing.NDArray[numpy.int64],
+    dim: typing.SupportsInt | typing.SupportsIndex | None,
+    target: str,
+    degrees: bool,
+    progress: typing.Any,
+) -> LearnedMap: ...
 def local_singular_values(
     X: numpy.typing.NDArray[numpy.floating[typing.Any]],
     anchors: numpy.typing.NDArray[numpy.int64],

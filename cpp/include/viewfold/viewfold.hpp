@@ -5,6 +5,7 @@
 #include "viewfold/completion.hpp"
 #include "viewfold/constrained_map.hpp"
 #include "viewfold/gpa.hpp"
+#include "viewfold/learned_map.hpp"
 #include "viewfold/mapping.hpp"
 #include "viewfold/metrics.hpp"
 #include "viewfold/model_file.hpp"

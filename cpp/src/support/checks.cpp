@@ -42,6 +42,26 @@ void require_finite(const ArrayView& values, std::string_view name, Gaps gaps) {
   });
 }
 
+void require_rotations(const Array<double>& rotations, std::string_view name) {
+  using Rotation = Eigen::Matrix<double, 3, 3, Eigen::RowMajor>;
+  // Admits rotations that were written out with four decimals.
+  constexpr double kTolerance = 3e-4;
+  require_finite(rotations, name);
+  parallel_chunks(rotations.rows(), 2048, [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      const Eigen::Map<const Rotation> r(rotations.row(i));
+      const double error = (r * r.transpose() - Rotation::Identity()).cwiseAbs().maxCoeff();
+      if (!(error <= kTolerance)) {
+        reject(name, "[", i, "] is not a rotation: R R^T differs from the identity by ", error);
+      }
+      const auto minor = [&](int p, int q) { return r(1, p) * r(2, q) - r(1, q) * r(2, p); };
+      if (r(0, 0) * minor(1, 2) + r(0, 1) * minor(2, 0) + r(0, 2) * minor(0, 1) < 0) {
+        reject(name, "[", i, "] is not a rotation but a reflection: its determinant must be +1");
+      }
+    }
+  });
+}
+
 int choice_index(std::string_view value, std::initializer_list<std::string_view> choices,
                  std::string_view name) {
   const auto found = std::find(choices.begin(), choices.end(), value);

@@ -34,6 +34,9 @@ enum class Gaps { forbidden, allowed };
 /// a hot path calls it only once a sum that it needs anyway has come out non-finite.
 void require_finite(const ArrayView& values, std::string_view name, Gaps gaps = Gaps::forbidden);
 
+/// Rejects the first of the (n, 3, 3) matrices that is not a rotation.
+void require_rotations(const Array<double>& rotations, std::string_view name);
+
 /// The position of `value` among `choices`, for options that are spelt as text.
 int choice_index(std::string_view value, std::initializer_list<std::string_view> choices,
                  std::string_view name);

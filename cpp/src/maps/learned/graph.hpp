@@ -1,0 +1,74 @@
+// The neighbour graph of a set of nodes, and the shape of each node's patch of neighbours.
+#pragma once
+
+#include <numeric>
+#include <vector>
+
+#include "maps/neighbours.hpp"
+#include "support/eigenpairs.hpp"
+
+namespace viewfold::learned {
+
+struct Edge {
+  Index from, to;
+  double length;
+};
+
+class DisjointSets {
+ public:
+  explicit DisjointSets(Index count) : parent_(count) {
+    std::iota(parent_.begin(), parent_.end(), 0);
+  }
+  /// The lowest member of i's set.
+  Index find(Index i) {
+    while (parent_[i] != i) i = parent_[i] = parent_[parent_[i]];
+    return i;
+  }
+  /// Returns whether the two were apart.
+  bool join(Index a, Index b) {
+    a = find(a), b = find(b);
+    parent_[std::max(a, b)] = std::min(a, b);
+    return a != b;
+  }
+
+ private:
+  std::vector<Index> parent_;
+};
+
+class Graph {
+ public:
+  /// Links each node to its `most_neighbours` nearest, or to all the others if they are fewer.
+  Graph(NeighbourIndex nodes, Index most_neighbours);
+
+  const NeighbourIndex& nodes() const { return nodes_; }
+  Index size() const { return nodes_.samples().rows(); }
+  Index degree() const { return near_.rows.cols(); }
+  const Neighbours& near() const { return near_; }
+  /// Every link once, shortest first.
+  const std::vector<Edge>& edges() const { return edges_; }
+  /// The lowest node of each node's connected part.
+  const std::vector<Index>& parts() const { return parts_; }
+
+  /// Gets patch_axes ready for patches of up to `neighbours` neighbours.
+  void measure_patches(Index neighbours);
+  /// The principal axes of a node and its nearest neighbours, in that order. A vector holds their
+  /// coordinates along one axis, scaled to unit length.
+  Eigenpairs patch_axes(Index node, Index neighbours, Index count) const;
+  /// Where the patches' variances fall most steeply, with `dim` from 1 to `most`.
+  struct Fall {
+    Index dim = 1;
+    double ratio = 1;
+  };
+  Fall steepest_fall(Index most) const;
+
+ private:
+  NeighbourIndex nodes_;
+  Neighbours near_;
+  std::vector<Edge> edges_;
+  std::vector<Index> parts_;
+  Index measured_ = 0;
+  Array<double>
+      grams_;  // (nodes, ...): lower triangles, row by row, so each holds the smaller ones
+};
+
+}  // namespace viewfold::learned

@@ -1,0 +1,70 @@
+#include "maps/learned/problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "maps/samples.hpp"
+#include "support/eigenpairs.hpp"
+#include "support/parallel.hpp"
+#include "support/product.hpp"
+
+namespace viewfold::learned {
+namespace {
+
+/// Replaces the rows by their principal coordinates, and returns the axes.
+Array<double> rotate_to_span(Array<double>& rows) {
+  Array<double> products({rows.rows(), rows.rows()});
+  gram(rows.matrix(), products.matrix());
+  const Eigenpairs axes = leading_eigenpairs(products, rows.rows());
+  Index rank = 1;
+  while (rank < rows.rows() && axes.values[rank] > 1e-14 * axes.values[0]) ++rank;
+  Array<double> basis({rank, rows.cols()}), coordinates({rows.rows(), rank});
+  multiply(axes.vectors.matrix().topRows(rank), rows.matrix(), basis.matrix());
+  for (Index a = 0; a < rank; ++a) {
+    const double length = axes.values[a] > 0 ? std::sqrt(axes.values[a]) : 1;
+    basis.matrix().row(a) /= length;
+    coordinates.matrix().col(a) = length * axes.vectors.matrix().row(a);
+  }
+  rows = std::move(coordinates);
+  return basis;
+}
+
+}  // namespace
+
+Array<double> Coding::decode(Array<double> coordinates) const {
+  if (!basis.empty()) {
+    Array<double> wide({coordinates.rows(), basis.cols()});
+    multiply(coordinates.matrix(), basis.matrix(), wide.matrix());
+    coordinates = std::move(wide);
+  }
+  auto points = coordinates.matrix();
+  points = (frame.unit * points).rowwise() + frame.origin.matrix().col(0).transpose();
+  return coordinates;
+}
+
+Problem::Problem(const ArrayView& samples, const ArrayView& Y, const Array<Index>& pairs,
+                 const Poses& poses)
+    : X(samples), sites(find_sites(samples)) {
+  // A sample paired twice would predict itself when left out, and so hide every error.
+  std::vector<Index> paired = paired_rows(pairs, 0);
+  for (Index& row : paired) row = sites.site_of[row];
+  std::vector<Index> distinct = paired;
+  std::sort(distinct.begin(), distinct.end());
+  distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
+
+  const Array<double> embedded = poses.embed(take_rows(Y, paired_rows(pairs, 1)));
+  coding.frame = Frame::around(embedded);
+  const Array<double> given = coding.frame.coordinates(embedded);
+  targets = Array<double>({static_cast<Index>(distinct.size()), given.cols()}, 0);
+  std::vector<double> counts(distinct.size(), 0);
+  for (Index i = 0; i < given.rows(); ++i) {
+    const Index at =
+        std::lower_bound(distinct.begin(), distinct.end(), paired[i]) - distinct.begin();
+    targets.matrix().row(at) += (given.matrix().row(i) - targets.matrix().row(at)) / ++counts[at];
+  }
+  for (Index& site : distinct) site = sites.rows[site];
+  points = take_rows(X, distinct);
+  if (targets.cols() > std::max<Index>(2 * size(), 24)) coding.basis = rotate_to_span(targets);
+}
+
+}  // namespace viewfold::learned

@@ -1,0 +1,36 @@
+// The pairs, made ready for regression.
+#pragma once
+
+#include "maps/learned/poses.hpp"
+#include "maps/learned/sites.hpp"
+
+namespace viewfold::learned {
+
+/// Regression runs on coordinates of about unit size. Every prediction lies in the affine span of
+/// the paired targets, so wide targets, such as images, need no more coordinates than pairs.
+struct Coding {
+  Frame frame;
+  Array<double> basis;  // (coordinates, width) with orthonormal rows, or empty for the identity
+
+  Array<double> decode(Array<double> coordinates) const;
+};
+
+struct Problem {
+  /// Every choice is made on at most this many pairs, the first.
+  static constexpr Index kMostProbes = 768;
+
+  ArrayView X;
+  Sites sites;
+  RealArray points;       // the distinct paired samples, in the order of their sites
+  Array<double> targets;  // their coordinates; a sample paired more than once has the mean
+  Coding coding;
+
+  Problem(const ArrayView& samples, const ArrayView& Y, const Array<Index>& pairs,
+          const Poses& poses);
+
+  Index size() const { return targets.rows(); }
+  Index probes() const { return std::min(size(), kMostProbes); }
+  ArrayView first_points(Index count) const { return points.view().slice(0, count); }
+};
+
+}  // namespace viewfold::learned

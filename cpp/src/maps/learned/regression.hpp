@@ -1,0 +1,28 @@
+// Kernel regression with a free constant term, and the ridge of least leave-one-out error.
+#pragma once
+
+#include <optional>
+
+#include "viewfold/array.hpp"
+
+namespace viewfold::learned {
+
+/// Predicts offset + (a point's covariances with the centres) * coefficients.
+struct Regression {
+  Array<double> coefficients;  // (centres, outputs)
+  Array<double> offset;        // (1, outputs)
+  Array<double> left_out;      // (probes, outputs): each target less its prediction by the others
+  double ridge = 0;            // over the kernel's mean variance
+  double error = 0;            // the mean length of the rows of left_out
+};
+
+/// Fits the first kernel.rows() targets. The columns of `kernel` are the centres, which are the
+/// first points. If they are not all of them, the function is confined to the centres' span
+/// (subset of regressors). The first `probes` points are left out in turn. Returns nothing for a
+/// kernel that cannot tell the points apart.
+std::optional<Regression> regress(Array<double> kernel, const Array<double>& targets, Index probes);
+
+/// The mean length of the rows.
+double mean_length(const Array<double>& rows);
+
+}  // namespace viewfold::learned

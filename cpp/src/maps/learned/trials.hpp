@@ -1,0 +1,37 @@
+// Regressions on the pairs, each under one prior.
+#pragma once
+
+#include "maps/learned/blend.hpp"
+#include "maps/learned/energy.hpp"
+#include "maps/learned/gaussian.hpp"
+#include "maps/learned/green.hpp"
+#include "maps/learned/problem.hpp"
+#include "maps/learned/regression.hpp"
+
+namespace viewfold::learned {
+
+struct Trial {
+  Design design;
+  Index power = 0;                     // of the energy
+  double width = 0;                    // of the kernel, in X's units
+  std::shared_ptr<const Green> green;  // let go once the trial has no share
+  Regression fit;
+  double share = 0;
+};
+
+/// The Gaussian kernel of the best width on the first `centres` pairs, fitted to the first
+/// `points`. A width, if given, starts the search.
+Trial kernel_trial(const Problem& problem, Index points, Index centres, double width = 0);
+
+/// One trial for each power of the design's energy. There are none if the graph has no such
+/// energy, or its factor would be too large.
+std::vector<Trial> graph_trials(const Problem& problem, const Graph& graph, const Stencils& probes,
+                                const Design& design);
+
+/// Sets the shares, and returns the blend's leave-one-out residuals.
+Array<double> share_out(std::vector<Trial>& trials);
+
+/// The most entries that a factor may have: 384 MB, and a few seconds to compute at the worst.
+inline constexpr Index kMostEntries = 48'000'000;
+
+}  // namespace viewfold::learned
