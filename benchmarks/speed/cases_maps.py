@@ -130,7 +130,7 @@ def query(call: str, make: Callable[[], Task], count=None, distance="euclidean")
 
     return {
         "match": Contest(lambda: ours.match(x), match, same_rows),
-        "shared": Contest(lambda: ours.match(x, shared_chart=True), match, same_rows),
+        "shared": Contest(lambda: ours.match(x, shared_charts=True), match, same_rows),
         "smooth": Contest(lambda: ours.smooth(x).rows, smooth, same_rows),
         "nearest": Contest(
             lambda: ours.nearest(x, 10).rows,
@@ -211,7 +211,7 @@ CASES = [
             ("one sample of 37 features", SMALL, 1),
         ]
     ),
-    Case("ConstrainedMap.match", "5,929 images, shared chart", partial(query, "shared", figures)),
+    Case("ConstrainedMap.match", "5,929 images, shared charts", partial(query, "shared", figures)),
     Case(
         "ConstrainedMap.smooth",
         "1,000 frames of 37 features",

@@ -34,7 +34,7 @@ void bind_constrained_map(py::module_& module) {
 
   py::class_<ConstrainedMap, Mapping> bound(module, "ConstrainedMap");
   bind_saving(bound);
-  bound.def("match_in_shared_chart", &ConstrainedMap::match_in_shared_chart, "X_new"_a, kReleased)
+  bound.def("match_in_shared_charts", &ConstrainedMap::match_in_shared_charts, "X_new"_a, kReleased)
       .def(
           "smooth",
           [](const ConstrainedMap& mapping, const ArrayView& X_new, double width) {

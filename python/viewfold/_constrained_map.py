@@ -42,15 +42,15 @@ class ConstrainedMap(Mapping[_core.ConstrainedMap], wraps=_core.ConstrainedMap):
 
     __slots__ = ()
 
-    def match(self, X_new: ArrayLike, *, shared_chart: bool = False) -> Indices:
+    def match(self, X_new: ArrayLike, *, shared_charts: bool = False) -> Indices:
         """Return the row of Y that fits each query best.
 
-        The search is exact, unless `shared_chart` limits it to the rows of Y that belong to the
-        query's nearest chart.
+        The search is exact, unless `shared_charts` limits it to the rows that share a chart with
+        the query, compared on at most 64 principal axes. That is faster for large images.
         """
-        if not shared_chart:
+        if not shared_charts:
             return super().match(X_new)
-        return self._native.match_in_shared_chart(as_real(X_new, "X_new"))[()]
+        return self._native.match_in_shared_charts(as_real(X_new, "X_new"))[()]
 
     def smooth(self, X_new: ArrayLike, width: float = 2.0) -> SmoothedSequence:
         """Map consecutive frames to a smooth animation: ``.predicted`` and matched ``.rows``.

@@ -219,7 +219,7 @@ class ConstrainedMap(Mapping):
         X_new: numpy.typing.NDArray[numpy.floating[typing.Any]],
         chart: typing.SupportsInt | typing.SupportsIndex,
     ) -> numpy.typing.NDArray[numpy.float64]: ...
-    def match_in_shared_chart(
+    def match_in_shared_charts(
         self, X_new: numpy.typing.NDArray[numpy.floating[typing.Any]]
     ) -> numpy.typing.NDArray[numpy.int64]: ...
     def smooth(

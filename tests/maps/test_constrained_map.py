@@ -146,15 +146,18 @@ def test_paired_rows_alone_take_tangents_from_their_nearest():
     )
 
 
-@pytest.mark.parametrize("features", [(7, 5), (40, 90)])
-def test_the_shared_chart_match_is_the_best_in_the_nearest_chart(features):
+@pytest.mark.parametrize("features", [(7, 5), (40, 300)])
+def test_the_shared_charts_match_is_the_best_that_shares_a_chart(features):
+    """Twelve charts span fewer than 64 axes, so none of Y is lost. False pairs make it matter."""
     p = problem(features=features, n_pairs=12)
-    ours = vf.constrained_map(p.X, p.Y, p.pairs, dim=2, charts_per_sample=2)
-    paper = ManifoldMap(p.X, p.Y, p.pairs, 2, 2, ridge=1e-8)
-    shares_chart = paper.beta[:, paper.W.argmax(1)].T > 1e-30
+    pairs = np.c_[p.pairs[:, 0], np.roll(p.pairs[:, 1], 1)]
+    ours = vf.constrained_map(p.X, p.Y, pairs, dim=2, charts_per_sample=2)
+    paper = ManifoldMap(p.X, p.Y, pairs, 2, 2, ridge=1e-8)
+    shares_chart = (paper.W > 1e-30) @ (paper.beta > 1e-30).T
     expected = np.where(shares_chart, paper.mismatch(p.X), np.inf).argmin(1)
-    assert_array_equal(ours.match(p.X, shared_chart=True), expected)
-    assert ours.match(p.X[4], shared_chart=True) == expected[4]
+    assert (expected != ours.match(p.X)).any()
+    assert_array_equal(ours.match(p.X, shared_charts=True), expected)
+    assert ours.match(p.X[4], shared_charts=True) == expected[4]
 
 
 @pytest.mark.parametrize("width", [0.5, 2, 100])

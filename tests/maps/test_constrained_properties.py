@@ -34,7 +34,7 @@ def everything(mapping, queries):
         mapping.predict(queries),
         *mapping.nearest(queries, 3),
         mapping.novelty(queries),
-        mapping.match(queries, shared_chart=True),
+        mapping.match(queries, shared_charts=True),
         *mapping.smooth(queries),
         *(getattr(mapping, name) for name in PARTS),
     ]

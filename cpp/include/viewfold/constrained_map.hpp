@@ -66,8 +66,9 @@ class ConstrainedMap final : public Mapping {
   static ConstrainedMap from_file(const ModelFile& file);
   ModelFile to_file() const override;
 
-  /// Like `match`, but only among the rows of Y that belong to the query's nearest chart.
-  Array<Index> match_in_shared_chart(const ArrayView& X_new) const;
+  /// An approximate `match`: only among the rows of Y that share a chart with the query, and on at
+  /// most 64 principal axes of Y. It is faster if Y has many more features than that.
+  Array<Index> match_in_shared_charts(const ArrayView& X_new) const;
   /// Maps consecutive frames, with their weights and tangent coordinates smoothed over time by a
   /// straight-line fit in a Gaussian window, whose standard deviation is `width` frames.
   SmoothedSequence smooth(const ArrayView& X_new, double width = 2) const;

@@ -98,13 +98,16 @@ Mask Screen<isa>::reach(const float* points, const float* limits, Mask active, c
 }
 
 template <Isa isa>
-float Screen<isa>::kth_smallest(const float* bounds, int k) {
+float Screen<isa>::kth_smallest(const float* bounds, int count, int k) {
   Vec<float> smallest = broadcast(kInfinity);
   for (int first = 0; first < kPanelVectors; first += 3) {
     Vec<float> values[3];
     Vec<int, kWidth> ranks[3] = {};
-    for (int v = 0; v < 3; ++v) values[v] = load(bounds + (first + v) * kWidth);
-    for (int j = 0; k > 1 && j < kPanelWidth; ++j) {
+    for (int v = 0; v < 3; ++v) {
+      const int column = (first + v) * kWidth;
+      values[v] = column < count ? load(bounds + column) : broadcast(kInfinity);
+    }
+    for (int j = 0; k > 1 && j < count; ++j) {
       VIEWFOLD_UNROLL
       for (int v = 0; v < 3; ++v) ranks[v] = bounds[j] <= values[v] ? ranks[v] + 1 : ranks[v];
     }

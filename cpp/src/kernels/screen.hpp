@@ -32,8 +32,9 @@ struct Screen {
   /// (dims, kBlockQueries); `box` holds the lower corner, then the upper.
   static Mask reach(const float* points, const float* limits, Mask active, const float* box,
                     Index dims);
-  /// The k-th smallest of one query's bounds, and those that are at most `limit`.
-  static float kth_smallest(const float* bounds, int k);
+  /// The k-th smallest of the first `count` of one query's bounds.
+  static float kth_smallest(const float* bounds, int count, int k);
+  /// The columns whose bound is at most `limit`, including any that were not computed.
   static Mask at_most(const float* bounds, float limit);
 };
 

@@ -10,11 +10,11 @@ namespace viewfold::constrained {
 
 inline constexpr Index kMostDims = kernels::kMostBlockDims;
 
-/// The rows of Y in each chart, and the tangent coordinates of their reconstructions there.
-struct ChartMembers {
-  std::vector<Index> starts, rows;
-  Array<double> coordinates;  // (Y's dim, members), times `scale`
-  double scale = 1;
+/// What the match among shared charts works on: Y's atlas and samples in few features.
+struct Shortcut {
+  Atlas atlas;
+  NeighbourIndex candidates;
+  Memberships memberships;
 };
 
 struct Model {
@@ -33,7 +33,7 @@ struct Model {
 
   // Only matching needs these.
   Lazy<NeighbourIndex> lazy_candidates{};
-  Lazy<ChartMembers> lazy_members{};
+  Lazy<Shortcut> lazy_shortcut{};
 };
 
 }  // namespace viewfold::constrained

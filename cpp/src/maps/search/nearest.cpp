@@ -95,10 +95,12 @@ void NearestSearch::shortlist(Mask active, bool on_all_features) {
       limit =
           std::min(limit, on_all_features ? block_.limit_for_bound(q, kth) : std::max(kth, 0.0f));
     };
-    if (k_ < kPanelWidth && hits == (Mask{1} << kPanelWidth) - 1) {
+    // If the whole leaf is within the limit, its own k best set a new one before any is listed.
+    const auto count = static_cast<int>(std::min<Index>(kPanelWidth, rows.size() - first));
+    if (k_ < count && hits == (Mask{1} << count) - 1) {
       with_isa([&](auto isa) {
-        tighten(kernels::Screen<isa>::kth_smallest(bounds, static_cast<int>(k_)));
-        hits = kernels::Screen<isa>::at_most(bounds, limit);
+        tighten(kernels::Screen<isa>::kth_smallest(bounds, count, static_cast<int>(k_)));
+        hits &= kernels::Screen<isa>::at_most(bounds, limit);
       });
     }
     float* smallest = smallest_.row(q);
