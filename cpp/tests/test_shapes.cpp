@@ -72,6 +72,26 @@ TEST(whole_shapes_as_rows_give_the_same_principal_components) {
   }
 }
 
+template <class T>
+void check_odd_sizes() {
+  for (const Index landmarks : {3, 4, 5, 9, 14, 17, 33, 70, 131}) {
+    for (const Index count : {1, 2, 9, 67}) {
+      const ShapeModel model = cspa(random_array<T>({count, landmarks, 3}), in_front(), {0.9, {}});
+      Array<T> queries = random_array<T>({count, landmarks, 2});
+      if (landmarks > 3 && count > 1) queries[queries.size() - 1] = NAN;
+      const RealArray once = model.reconstruct(queries);
+      const Projection fit = model.project(once);
+      const RealArray twice = model.synthesize(fit.coefficients, fit.affine, fit.translation);
+      CHECK(twice.as<T>().matrix().isApprox(once.as<T>().matrix()));
+    }
+  }
+}
+
+TEST(fitting_twice_changes_nothing_at_odd_sizes) {
+  check_odd_sizes<float>();
+  check_odd_sizes<double>();
+}
+
 TEST(passes_over_the_shapes_give_way_to_the_gram_matrix) {
   const Array<float> shapes = random_array<float>({70, 601, 3});
   const RowMatrix<double> weights = random_array({5, 210}).matrix();

@@ -83,6 +83,8 @@ Matrix mean_projections(ProjectedMoment& moment, const Eigenpairs& removed) {
   return seen;
 }
 
+Index first_guess(ComponentCount wanted) { return wanted.is_share() ? 24 : wanted.count(); }
+
 /// The falling eigenvalues that exceed the noise.
 class Spectrum {
  public:
@@ -116,7 +118,7 @@ class Spectrum {
 
 }  // namespace
 
-Index likely_count(ComponentCount wanted) { return wanted.is_share() ? 24 : wanted.count(); }
+Index costed_count(ComponentCount wanted) { return wanted.is_share() ? 64 : wanted.count(); }
 
 Eigenpairs landmark_components(ProjectedMoment& moment, Index count) {
   Eigenpairs pairs = moment.landmark_pairs(count);
@@ -131,14 +133,14 @@ Components residual_components(ProjectedMoment& moment, const Eigenpairs& remove
   result.total = moment.total() - removed.values.matrix().sum();
   if (about_mean) result.total -= mean_projections(moment, removed).squaredNorm();
   if (result.total <= moment.noise()) result.total = 0;
-  if (result.total == 0 || likely_count(wanted) == 0) return result;
+  if (result.total == 0 || first_guess(wanted) == 0) return result;
 
   moment.set_residual(removed, about_mean);
   const Index most =
       std::min(moment.residual_size(), (landmarks - 1 - removed.values.size()) * axes);
   // One more value shows whether the last is part of a tie.
   const Index beyond = spare + (spare > 0 || wanted.is_share());
-  for (Index count = std::min(most, likely_count(wanted) + beyond);;) {
+  for (Index count = std::min(most, first_guess(wanted) + beyond);;) {
     const Eigenpairs pairs = moment.residual_pairs(count);
     const Spectrum spectrum(pairs.values, moment.noise());
     result.kept = spectrum.count_for(wanted, result.total);

@@ -12,8 +12,8 @@ struct Components {
   double total = 0;  // the trace of the residual
 };
 
-/// A first guess at how many components `wanted` comes to.
-Index likely_count(ComponentCount wanted);
+/// The count to choose a route by. A share may take several searches, each for more components.
+Index costed_count(ComponentCount wanted);
 
 /// The leading landmark_pairs, orthonormal and centred to rounding.
 Eigenpairs landmark_components(ProjectedMoment& moment, Index count);

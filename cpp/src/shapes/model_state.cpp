@@ -19,10 +19,12 @@ Matrix axes_of(const State& model, bool with_spare) {
   const Index landmarks = model.landmarks(), spare = with_spare ? model.spare_variances.size() : 0;
   Matrix axes = Matrix::Zero(model.parameters() + spare, 2 * landmarks);
   for (Index a = 0; a < 2; ++a) {
-    const auto coordinate = Eigen::seqN(a, landmarks, 2);
-    axes.row(a)(coordinate).setConstant(1 / std::sqrt(static_cast<double>(landmarks)));
+    const auto coordinates = [&](Index row) {
+      return Eigen::Map<Matrix>(&axes(row, 0), landmarks, 2).col(a);
+    };
+    coordinates(a).setConstant(1 / std::sqrt(static_cast<double>(landmarks)));
     for (Index u = 0; u < 2; ++u) {
-      axes.row(kFirstAffine + 2 * u + a)(coordinate) = model.reference.matrix().col(u).normalized();
+      coordinates(kFirstAffine + 2 * u + a) = model.reference.matrix().col(u).normalized();
     }
   }
   axes.middleRows(kFirstComponent, model.variances.size()) = model.basis.matrix();

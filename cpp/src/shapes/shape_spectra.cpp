@@ -12,7 +12,7 @@ Eigenpairs landmark_eigenpairs(const ArrayView& shapes, std::string_view name, I
 PrincipalComponents principal_components(const ArrayView& shapes, std::string_view name,
                                          ComponentCount wanted) {
   const auto moment = cheapest_route(shapes, name, Cameras::identity(shapes.shape(2)),
-                                     likely_count(wanted), RowLayout::whole_shapes);
+                                     costed_count(wanted), RowLayout::whole_shapes);
   const Eigenpairs none{Array<double>({0}), Array<double>({0, shapes.shape(1)})};
   Components components = residual_components(*moment, none, true, wanted, 0);
   return {moment->mean(), std::move(components.pairs), components.total};

@@ -26,7 +26,7 @@ std::unique_ptr<ProjectedMoment> moment_of(const ArrayView& shapes, std::string_
                                            Cameras cameras, const ModelOptions& options) {
   require_shapes(shapes, name, cameras.dims, 3);
   require_options(options, shapes.shape(1));
-  return cheapest_route(shapes, name, std::move(cameras), likely_count(options.n_components));
+  return cheapest_route(shapes, name, std::move(cameras), costed_count(options.n_components));
 }
 
 std::unique_ptr<ProjectedMoment> moment_of(const TrainingShapes& shapes, const Views& views,
