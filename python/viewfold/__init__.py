@@ -54,7 +54,8 @@ _IMPORTED_ON_FIRST_USE = ("datasets", "estimators", "io", "metrics", "plot", "sk
 
 
 def __dir__() -> list[str]:
-    return sorted({*__all__, *_IMPORTED_ON_FIRST_USE})
+    # help() imports all that is listed, and the estimators cannot be imported without their extra.
+    return sorted({*__all__, *_IMPORTED_ON_FIRST_USE} - {"estimators"})
 
 
 if not TYPE_CHECKING:
