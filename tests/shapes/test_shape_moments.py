@@ -2,10 +2,10 @@ import pickle
 
 import numpy as np
 import pytest
-from shapes.shape_samples import VIEWS, assert_close, assert_same_model, deforming
 
 import viewfold as vf
 from benchmarks.speed.harness import peak_bytes
+from shapes.shape_samples import VIEWS, assert_close, assert_same_model, deforming
 
 SHAPES = deforming(2500, 14)
 MODEL = vf.cspa(SHAPES, VIEWS, 6)

@@ -3,10 +3,10 @@ import pickle
 
 import numpy as np
 import pytest
-from reference.subspace_procrustes import quadrature
 from scipy.spatial.transform import Rotation
 
 import viewfold as vf
+from reference.subspace_procrustes import quadrature
 
 EXTRINSIC = ["".join(s) for s in itertools.product("xyz", repeat=3) if s[0] != s[1] != s[2]]
 SEQUENCES = EXTRINSIC + [sequence.upper() for sequence in EXTRINSIC]
