@@ -81,7 +81,19 @@ class Pool {
  private:
   void hire(int helpers) noexcept {
     try {
-      for (; workers_ < helpers; ++workers_) std::thread([this] { serve(); }).detach();
+      while (workers_ < helpers) {
+        // glibc aborts if a thread finds no memory for its thread-local data, which it gets on
+        // first use. So each worker claims that now, out of memory that was set aside for it.
+        const int before = workers_;
+        std::thread([this, reserve = Array<char>({1 << 20})]() mutable {
+          reserve = {};
+          poll_progress();
+          [[maybe_unused]] const volatile int in_flight = std::uncaught_exceptions();
+          change([&] { ++workers_; });
+          serve();
+        }).detach();
+        await([&] { return workers_ > before; });
+      }
     } catch (const std::exception&) {
       // Under a limit on threads or memory, those already running do all the work.
     }
@@ -129,11 +141,10 @@ class Pool {
   }
 
   std::atomic<bool> is_busy_{false};
-  int workers_ = 0;  // touched only by the thread that set is_busy_
   std::mutex mutex_;
   std::condition_variable changed_;
   // Written under the mutex; atomic so that spinning threads may read them without it.
-  std::atomic<int> vacancies_{0}, working_{0};
+  std::atomic<int> workers_{0}, vacancies_{0}, working_{0};
   Job* job_ = nullptr;
 };
 
