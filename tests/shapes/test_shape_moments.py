@@ -19,7 +19,9 @@ def test_moments_are_those_of_the_centred_shapes():
 
 
 def test_moments_add_pickle_and_save(tmp_path):
-    parts = [pickle.loads(pickle.dumps(vf.ShapeMoments(part))) for part in np.split(SHAPES, [1, 70])]
+    parts = [
+        pickle.loads(pickle.dumps(vf.ShapeMoments(part))) for part in np.split(SHAPES, [1, 70])
+    ]
     total = sum(parts)
     assert parts[0].n_shapes == 1
     assert_same_model(vf.cspa(total, VIEWS, 6), MODEL)
@@ -74,7 +76,10 @@ def with_nan():
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (np.split(with_nan(), 5), r"chunk 2, which starts at shape 1000: shapes\[203, 4, 1\] is NaN"),
+        (
+            np.split(with_nan(), 5),
+            r"chunk 2, which starts at shape 1000: shapes\[203, 4, 1\] is NaN",
+        ),
         ([SHAPES, SHAPES[:, :9]], "chunk 1.*9 landmarks to shapes of 14"),
         ([SHAPES, SHAPES[..., :2]], "chunk 1.*must have the shape"),
         (iter([]), "shapes is empty"),
