@@ -81,7 +81,7 @@ def _require_length(lengths: Floats, what: str) -> None:
     for index in np.argwhere(~(np.isfinite(lengths) & (lengths > 0)))[:1].tolist():
         raise ValueError(
             f"shapes{index or ''} has no {what}: its joints are missing or coincide. "
-            "Landmarks.complete() leaves out shapes with gaps"
+            "Landmarks.without_gaps() leaves out shapes with gaps"
         )
 
 

@@ -66,7 +66,7 @@ def test_amc_gives_the_far_end_of_each_bone(samples):
 def test_amc_frames_of_zeros_are_dropouts(samples):
     leg = vf.io.read_landmarks(samples / "leg_kick.amc")
     assert np.isnan(leg.points[2]).all()
-    assert leg.complete().ids == ("leg_kick:0", "leg_kick:1")
+    assert leg.without_gaps().ids == ("leg_kick:0", "leg_kick:1")
     kept = vf.io.read_landmarks(samples / "leg_kick.amc", missing=None)
     assert_allclose(kept.points[2], kept.points[0] - [0, 8, 0], atol=1e-14)
 

@@ -19,7 +19,7 @@ def test_motion_agrees_with_other_programs(real_data):
 def test_cmu_joints_agree_with_the_prepared_ones(real_data):
     prepared = np.load(real_data / "shapes" / "cmu_subject09.npz")
     captures = vf.io.read_landmarks(real_data / "files" / "mocap" / "09_*.amc")
-    bodies = vf.skeleton.from_cmu(captures).complete()
+    bodies = vf.skeleton.from_cmu(captures).without_gaps()
     assert len(captures) - len(bodies) == 4
     assert bodies.names == tuple(prepared["joint_names"])
     assert_array_equal(vf.skeleton.EDGES, prepared["edges"])

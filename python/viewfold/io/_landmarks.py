@@ -59,14 +59,14 @@ class Landmarks:
         columns = columns_of(names, self.names)
         return replace(self, points=self.points.take(columns, axis=1), names=tuple(names))
 
-    def complete(self) -> "Landmarks":
+    def without_gaps(self) -> "Landmarks":
         r"""Return only the shapes in which no landmark is missing.
 
         Examples
         --------
         >>> import pathlib, viewfold as vf
         >>> _ = pathlib.Path("a.csv").write_text("id,x1,y1,x2,y2\na,1,2,3,4\nb,1,2,NA,NA")
-        >>> vf.io.read_landmarks("a.csv").complete().ids
+        >>> vf.io.read_landmarks("a.csv").without_gaps().ids
         ('a',)
         """
         kept = np.flatnonzero(~np.isnan(self.points).any(axis=(1, 2)))
