@@ -1,4 +1,4 @@
-"""Feeds the loader wrong files that have a valid checksum: python -m scripts.fuzz_models [--runs N].
+"""Feeds the loader wrong files with valid checksums: python -m scripts.fuzz_models [--runs N].
 
 Each must raise a ValueError, or give a result that is safe to use. Run it under the sanitizers too.
 """

@@ -74,10 +74,7 @@ def test_a_memory_cap_raises_memory_error_and_does_no_harm(name):
 
 
 class HeapFigures(ctypes.Structure):
-    _fields_ = [
-        (name, ctypes.c_size_t)
-        for name in ["arena", "ordblks", "smblks", "hblks", "mapped", "usmblks", "fsmblks", "used", "free", "keep"]
-    ]
+    _fields_ = (("counts", ctypes.c_size_t * 10),)  # struct mallinfo2
 
 
 def bytes_kept_by_each_fit(name):
@@ -87,8 +84,8 @@ def bytes_kept_by_each_fit(name):
     for _ in range(6):
         for _ in range(10):
             fingerprint(name, 60)
-        figures = mallinfo2()
-        allocated.append(figures.used + figures.mapped)
+        counts = mallinfo2().counts
+        allocated.append(counts[4] + counts[7])  # hblkhd and uordblks
     return np.median(np.diff(allocated)) / 10  # a leak shows in every round; a cache fills once
 
 
