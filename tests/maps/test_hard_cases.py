@@ -12,6 +12,7 @@ import viewfold as vf
 FITS = {
     "constrained": vf.constrained_map,
     "geodesic": partial(vf.constrained_map, distance="geodesic"),
+    "learned": vf.learn_map,
 }
 
 

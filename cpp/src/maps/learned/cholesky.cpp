@@ -122,10 +122,11 @@ Array<double> Cholesky::inverse_diagonal(Index count) const {
   Array<double> diagonal({count});
   parallel_chunks(count, kSolveWidth, [&](Index begin, Index end) {
     Array<double> block({size(), kSolveWidth}, 0);
-    for (Index i = begin; i < end; ++i) block.row(i)[i - begin] = 1;
-    forward(block, begin);
+    const Index first = size() - count + begin;
+    for (Index j = 0; j < end - begin; ++j) block.row(first + j)[j] = 1;
+    forward(block, first);
     double sums[kSolveWidth] = {};
-    for (Index i = begin; i < size(); ++i) {
+    for (Index i = first; i < size(); ++i) {
       for (Index j = 0; j < kSolveWidth; ++j) sums[j] += block.row(i)[j] * block.row(i)[j];
     }
     std::copy_n(sums, end - begin, &diagonal[begin]);

@@ -135,10 +135,10 @@ std::optional<Elimination> plan_elimination(const SparseMatrix& matrix, Index mo
 }
 
 Elimination dense_elimination(Index size) {
-  constexpr Index kRows = 48;
+  const Index rows = size > 600 ? 96 : 48;  // taller panels pass over the matrix less often
   Elimination plan{Indices(size), {}, {0}, {}};
   std::iota(plan.position.begin(), plan.position.end(), 0);
-  for (Index first = 0; first < size; first += kRows) {
+  for (Index first = 0; first < size; first += rows) {
     plan.firsts.push_back(first);
     plan.columns.insert(plan.columns.end(), plan.position.begin() + first, plan.position.end());
     plan.starts.push_back(static_cast<Index>(plan.columns.size()));

@@ -25,8 +25,12 @@ std::vector<Index> unreached_nodes(const Graph& graph, const Stencils& pairs) {
 Predictor blended(const Problem& problem, const Level& level) {
   const Trial& kernel = level.trials[0];
   const Index outputs = problem.targets.cols();
-  KernelSum sum(copy_of(problem.first_points(kernel.fit.coefficients.rows())), kernel.width,
-                kernel.fit.coefficients);
+  const auto kernel_times = [&](double factor) {
+    Array<double> coefficients = kernel.fit.coefficients;
+    coefficients.matrix() *= factor;
+    return KernelSum(copy_of(problem.first_points(coefficients.rows())), kernel.width,
+                     coefficients);
+  };
   Predictor predictor{kernel.fit.offset, {level.graph.nodes(), {}}, {}, {}};
   predictor.offset.matrix() *= kernel.share;
 
@@ -44,15 +48,14 @@ Predictor blended(const Problem& problem, const Level& level) {
     const std::vector<Index> unreached = unreached_nodes(level.graph, pairs);
     Array<double> guesses({static_cast<Index>(unreached.size()), outputs});
     guesses.matrix().rowwise() = kernel.fit.offset.matrix().row(0);
-    sum.add_values(take_rows(level.graph.nodes().samples(), unreached), guesses);
+    if (!unreached.empty()) {
+      kernel_times(1).add_values(take_rows(level.graph.nodes().samples(), unreached), guesses);
+    }
     for (Index i = 0; i < guesses.rows(); ++i) {
       values.matrix().row(unreached[i]) = (1 - kernel.share) * guesses.matrix().row(i);
     }
   }
-  if (kernel.share > 0) {
-    sum.coefficients.matrix() *= kernel.share;
-    predictor.kernel = std::move(sum);
-  }
+  if (kernel.share > 0) predictor.kernel = kernel_times(kernel.share);
   return predictor;
 }
 
@@ -153,7 +156,7 @@ Model fit(const ArrayView& X, const ArrayView& Y, const Array<Index>& pairs,
 
   Level level = search(problem, options.dim);
   report_progress("blend", 0.9);
-  refit_to_more_pairs(problem, level);
+  refit_in_full(problem, level);
   Predictor predictor = blended(problem, level);
   // On coarser nodes, the pairs were fitted through stencils of the usual size.
   const bool has_every_site = level.graph.size() == static_cast<Index>(problem.sites.rows.size());

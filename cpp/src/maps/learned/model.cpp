@@ -6,25 +6,9 @@
 #include "maps/samples.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
-#include "support/product.hpp"
 
 namespace viewfold {
 namespace learned {
-
-KernelSum::KernelSum(RealArray centre_samples, double kernel_width, Array<double> weights)
-    : samples(std::move(centre_samples)),
-      centres(samples),
-      width(kernel_width),
-      coefficients(std::move(weights)) {}
-
-void KernelSum::add_values(const ArrayView& queries, Array<double>& out) const {
-  parallel_chunks(queries.rows(), 192, [&](Index begin, Index end) {
-    const Array<double> kernel =
-        gaussian(centres.squared_distances(queries.slice(begin, end)), width / centres.unit());
-    multiply_add(kernel.matrix(), coefficients.matrix(),
-                 out.matrix().middleRows(begin, end - begin));
-  });
-}
 
 Array<double> Predictor::operator()(const ArrayView& queries) const {
   Array<double> out({queries.rows(), offset.cols()});

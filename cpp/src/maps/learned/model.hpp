@@ -20,16 +20,6 @@ struct Table {
   }
 };
 
-struct KernelSum {
-  RealArray samples;
-  Centres centres;
-  double width;                // in X's units
-  Array<double> coefficients;  // (samples, coordinates)
-
-  KernelSum(RealArray centre_samples, double kernel_width, Array<double> weights);
-  void add_values(const ArrayView& queries, Array<double>& out) const;
-};
-
 /// The sum of a constant and up to three parts, in the coordinates of the targets.
 struct Predictor {
   Array<double> offset;  // (1, coordinates)

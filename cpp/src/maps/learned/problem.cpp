@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "maps/learned/cholesky.hpp"
 #include "maps/samples.hpp"
 #include "support/eigenpairs.hpp"
 #include "support/parallel.hpp"
@@ -11,19 +12,29 @@
 namespace viewfold::learned {
 namespace {
 
-/// Replaces the rows by their principal coordinates, and returns the axes.
-Array<double> rotate_to_span(Array<double>& rows) {
+/// The rows' coordinates on at most `most` of their principal axes.
+Array<double> principal_coordinates(const Array<double>& rows, Index most) {
   Array<double> products({rows.rows(), rows.rows()});
   gram(rows.matrix(), products.matrix());
-  const Eigenpairs axes = leading_eigenpairs(products, rows.rows());
+  const Eigenpairs axes = leading_eigenpairs(products, std::min(most, rows.rows()));
   Index rank = 1;
-  while (rank < rows.rows() && axes.values[rank] > 1e-14 * axes.values[0]) ++rank;
-  Array<double> basis({rank, rows.cols()}), coordinates({rows.rows(), rank});
-  multiply(axes.vectors.matrix().topRows(rank), rows.matrix(), basis.matrix());
+  while (rank < axes.values.size() && axes.values[rank] > 1e-14 * axes.values[0]) ++rank;
+  Array<double> coordinates({rows.rows(), rank});
   for (Index a = 0; a < rank; ++a) {
-    const double length = axes.values[a] > 0 ? std::sqrt(axes.values[a]) : 1;
-    basis.matrix().row(a) /= length;
+    const double length = std::sqrt(std::max(axes.values[a], 0.0));
     coordinates.matrix().col(a) = length * axes.vectors.matrix().row(a);
+  }
+  return coordinates;
+}
+
+/// Replaces the rows by all their principal coordinates, and returns the axes.
+Array<double> rotate_to_span(Array<double>& rows) {
+  Array<double> coordinates = principal_coordinates(rows, rows.rows());
+  Array<double> basis({coordinates.cols(), rows.cols()});
+  multiply(coordinates.matrix().transpose(), rows.matrix(), basis.matrix());
+  for (Index a = 0; a < basis.rows(); ++a) {
+    const double squared = coordinates.matrix().col(a).squaredNorm();
+    if (squared > 0) basis.matrix().row(a) /= squared;
   }
   rows = std::move(coordinates);
   return basis;
@@ -64,7 +75,11 @@ Problem::Problem(const ArrayView& samples, const ArrayView& Y, const Array<Index
   }
   for (Index& site : distinct) site = sites.rows[site];
   points = take_rows(X, distinct);
-  if (targets.cols() > std::max<Index>(2 * size(), 24)) coding.basis = rotate_to_span(targets);
+  if (size() == probes() && targets.cols() > std::max(2 * size(), kSolveWidth)) {
+    coding.basis = rotate_to_span(targets);
+  }
+  guide = ArrayView(targets).slice(0, probes()).copy<double>();
+  if (guide.cols() > 2 * kSolveWidth) guide = principal_coordinates(guide, kSolveWidth);
 }
 
 }  // namespace viewfold::learned

@@ -17,13 +17,15 @@ struct Coding {
 
 struct Problem {
   /// Every choice is made on at most this many pairs, the first.
-  static constexpr Index kMostProbes = 768;
+  static constexpr Index kMostProbes = 512;
 
   ArrayView X;
   Sites sites;
   RealArray points;       // the distinct paired samples, in the order of their sites
   Array<double> targets;  // their coordinates; a sample paired more than once has the mean
   Coding coding;
+  /// What the search fits: the probes' targets, or their leading principal coordinates if many.
+  Array<double> guide;
 
   Problem(const ArrayView& samples, const ArrayView& Y, const Array<Index>& pairs,
           const Poses& poses);

@@ -1,5 +1,6 @@
 #include "maps/learned/regression.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "maps/learned/cholesky.hpp"
@@ -10,86 +11,117 @@ namespace {
 
 using Row = Eigen::RowVectorXd;
 
-/// Steps down by factors of 100 until the error has clearly turned or settled, then halves the
-/// step.
+/// Rounding in the kernel's entries reaches the predictions magnified by those entries over the
+/// ridge. This much keeps it near 1e-7.
+constexpr double kLeastRidge = 5e-10;
+
+/// Tries ridges, as powers of ten, and keeps the best fit.
 template <class Fit>
-std::optional<Regression> with_best_ridge(const Fit& fit) {
-  constexpr double kLeastExponent = -10;
-  std::optional<Regression> best;
-  double best_exponent = 0;
-  const auto error_at = [&](double exponent) {
+class RidgeSearch {
+ public:
+  RidgeSearch(const Fit& fit, double least) : fit_(fit), least_(std::log10(least)) {}
+
+  /// Steps down by factors of 100 until the error has clearly turned or settled, then halves the
+  /// step. From a `start`, it only goes downhill by factors of 10.
+  std::optional<Regression> run(double start) && {
+    if (start > 0 && error_at(std::log10(start)) < HUGE_VAL) {
+      if (!descend(-1)) descend(1);
+    } else if (sweep()) {
+      for (const double step : {1.0, 0.5}) {
+        const double middle = exponent_;
+        error_at(middle - step);
+        if (exponent_ == middle) error_at(middle + step);
+      }
+    }
+    return std::move(best_);
+  }
+
+ private:
+  double error_at(double exponent) {
     const double ridge = std::pow(10.0, exponent);
-    std::optional<Regression> trial = fit(ridge);
+    std::optional<Regression> trial = exponent < least_ ? std::nullopt : fit_(ridge);
     const double error = trial ? mean_length(trial->left_out) : HUGE_VAL;
     if (!std::isfinite(error)) return HUGE_VAL;
     // With two points every ridge ties, and the least is the one that honours them.
-    if (!best || error < best->error * (exponent < best_exponent ? 1 + 1e-6 : 1 - 1e-6)) {
+    if (!best_ || error < best_->error * (exponent < exponent_ ? 1 + 1e-6 : 1 - 1e-6)) {
       trial->ridge = ridge, trial->error = error;
-      best = std::move(trial), best_exponent = exponent;
+      best_ = std::move(trial), exponent_ = exponent;
     }
     return error;
-  };
-  double last = HUGE_VAL;
-  for (double exponent = 0; exponent >= kLeastExponent; exponent -= 2) {
-    const double error = error_at(exponent);
-    if (!best || error > 1.1 * best->error) break;
-    if (exponent <= -6 && std::abs(error - last) < 1e-3 * error) {
-      if (exponent == best_exponent) return best;
-      break;
+  }
+
+  /// Returns whether finer steps could gain anything.
+  bool sweep() {
+    for (double exponent = 0, last = HUGE_VAL;; exponent -= 2) {
+      const double error = error_at(exponent);
+      if (!best_ || error > 1.1 * best_->error) return best_.has_value();
+      if (exponent <= -6 && std::abs(error - last) <= 1e-3 * error) return exponent != exponent_;
+      last = error;
     }
-    last = error;
   }
-  for (const double step : {1.0, 0.5}) {
-    const double middle = best_exponent;
-    if (middle > kLeastExponent) error_at(middle - step);
-    if (best_exponent == middle) error_at(middle + step);
+
+  bool descend(double step) {
+    const double from = exponent_;
+    for (double bar = 0.99 * best_->error; error_at(exponent_ + step) < bar;) {
+      bar = 0.99 * best_->error;
+    }
+    return exponent_ != from;
   }
-  return best;
-}
+
+  const Fit& fit_;
+  double least_, exponent_ = 0;
+  std::optional<Regression> best_;
+};
 
 /// With H the centring matrix, the coefficients are (H K H + ridge)^+ H y, and a residual left out
 /// is its coefficient over that inverse's diagonal entry (Rippa, 1999).
 std::optional<Regression> regress_exactly(Array<double> kernel, const Array<double>& centred,
-                                          Index probes) {
+                                          Index probes, double start) {
+  // Reversed, the probes come last, where the inverse's diagonal costs least.
+  std::reverse(kernel.begin(), kernel.end());
   auto K = kernel.matrix();
   const auto n = static_cast<double>(kernel.rows());
   for (Index i = 0; i < K.rows(); ++i) {
     for (Index j = 0; j < i; ++j) K(i, j) = K(j, i) = (K(i, j) + K(j, i)) / 2;
   }
   const Row means = K.rowwise().mean();
-  const double scale = K.trace() / n - means.mean();
-  if (!(scale > 1e-13 * K.trace() / n)) return std::nullopt;
+  const double variance = K.trace() / n, scale = variance - means.mean();
+  if (!(scale > kLeastRidge * variance)) return std::nullopt;
   // The constant vector gets the eigenvalue `scale`, which keeps the matrix well conditioned.
   for (Index i = 0; i < K.rows(); ++i) {
     K.row(i).array() -= means.array() + (means[i] - means.mean() - scale / n);
   }
-  std::optional<Regression> best = with_best_ridge([&](double ridge) -> std::optional<Regression> {
+  const auto fit_at = [&](double ridge) -> std::optional<Regression> {
     const std::optional<Cholesky> factor = Cholesky::of(kernel, ridge * scale);
     if (!factor) return std::nullopt;
     Regression fit{centred, {}, Array<double>({probes, centred.cols()})};
+    fit.coefficients.matrix().colwise().reverseInPlace();
     factor->solve(fit.coefficients);
+    fit.coefficients.matrix().colwise().reverseInPlace();
     const Array<double> diagonal = factor->inverse_diagonal(probes);
     for (Index i = 0; i < probes; ++i) {
-      fit.left_out.matrix().row(i) =
-          fit.coefficients.matrix().row(i) / (diagonal[i] - 1 / (n * scale * (1 + ridge)));
+      fit.left_out.matrix().row(i) = fit.coefficients.matrix().row(i) /
+                                     (diagonal[probes - 1 - i] - 1 / (n * scale * (1 + ridge)));
     }
     return fit;
-  });
+  };
+  std::optional<Regression> best = RidgeSearch(fit_at, kLeastRidge * variance / scale).run(start);
   if (!best) return best;
   auto coefficients = best->coefficients.matrix();
   coefficients.rowwise() -= Row(coefficients.colwise().mean());
   best->offset = Array<double>({1, centred.cols()}, 0);
-  multiply_add(means, coefficients, best->offset.matrix(), -1.0);
+  multiply_add(Row(means.reverse()), coefficients, best->offset.matrix(), -1.0);
   return best;
 }
 
 /// Ridge regression on the features U^-T k(x), where U^T U is the kernel among the centres.
 std::optional<Regression> regress_on_centres(Array<double> kernel, const Array<double>& centred,
-                                             Index probes) {
+                                             Index probes, double start) {
   const Index points = kernel.rows(), centres = kernel.cols(), outputs = centred.cols();
   Array<double> among({centres, centres}), features({centres, points});
   among.matrix() = kernel.matrix().topRows(centres);
-  const double scale = among.matrix().diagonal().mean() - among.matrix().mean();
+  const double variance = among.matrix().diagonal().mean(),
+               scale = variance - among.matrix().mean();
   std::optional<Cholesky> whitening;
   for (double jitter = 1e-11; !whitening && jitter < 1; jitter *= 100) {
     whitening = Cholesky::of(among, jitter * scale);
@@ -104,7 +136,7 @@ std::optional<Regression> regress_on_centres(Array<double> kernel, const Array<d
   multiply(features.matrix(), centred.matrix(), pulls.matrix());
 
   const auto probed = features.matrix().leftCols(probes);
-  std::optional<Regression> best = with_best_ridge([&](double ridge) -> std::optional<Regression> {
+  const auto fit_at = [&](double ridge) -> std::optional<Regression> {
     const std::optional<Cholesky> factor = Cholesky::of(normal, ridge * scale);
     if (!factor) return std::nullopt;
     Regression fit{pulls, {}, Array<double>({probes, outputs})};
@@ -118,7 +150,8 @@ std::optional<Regression> regress_on_centres(Array<double> kernel, const Array<d
     multiply_add(probed.transpose(), fit.coefficients.matrix(), fit.left_out.matrix(), -1.0);
     fit.left_out.matrix().array().colwise() /= kept;
     return fit;
-  });
+  };
+  std::optional<Regression> best = RidgeSearch(fit_at, kLeastRidge * variance / scale).run(start);
   if (!best) return best;
   whitening->solve(best->coefficients, Cholesky::Pass::backward);
   best->offset = Array<double>({1, outputs}, 0);
@@ -128,14 +161,14 @@ std::optional<Regression> regress_on_centres(Array<double> kernel, const Array<d
 
 }  // namespace
 
-std::optional<Regression> regress(Array<double> kernel, const Array<double>& targets,
-                                  Index probes) {
+std::optional<Regression> regress(Array<double> kernel, const Array<double>& targets, Index probes,
+                                  double ridge) {
   const auto fitted = targets.matrix().topRows(kernel.rows());
   const Row mean = fitted.colwise().mean();
   Array<double> centred({kernel.rows(), targets.cols()});
   centred.matrix() = fitted.rowwise() - mean;
   const auto method = kernel.rows() == kernel.cols() ? regress_exactly : regress_on_centres;
-  std::optional<Regression> fit = method(std::move(kernel), centred, probes);
+  std::optional<Regression> fit = method(std::move(kernel), centred, probes, ridge);
   if (fit) fit->offset.matrix() += mean;
   return fit;
 }

@@ -19,8 +19,9 @@ struct Regression {
 /// Fits the first kernel.rows() targets. The columns of `kernel` are the centres, which are the
 /// first points. If they are not all of them, the function is confined to the centres' span
 /// (subset of regressors). The first `probes` points are left out in turn. Returns nothing for a
-/// kernel that cannot tell the points apart.
-std::optional<Regression> regress(Array<double> kernel, const Array<double>& targets, Index probes);
+/// kernel that cannot tell the points apart. A ridge, if given, starts the search.
+std::optional<Regression> regress(Array<double> kernel, const Array<double>& targets, Index probes,
+                                  double ridge = 0);
 
 /// The mean length of the rows.
 double mean_length(const Array<double>& rows);

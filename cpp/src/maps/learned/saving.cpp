@@ -105,10 +105,9 @@ Predictor saved_predictor(const ModelFile& file, Index coordinates) {
   if (file.has("node_values")) predictor.nodes = table_at("node_values", nodes);
   if (file.has("centres")) {
     RealArray centres = saved_samples(file, "centres", features);
-    Array<double> coefficients = values_at("coefficients", centres);
-    predictor.kernel.emplace(std::move(centres), saved_size(file, "width", false),
-                             std::move(coefficients));
-    if (predictor.kernel->width < 1e-150 * predictor.kernel->centres.unit()) {
+    const Array<double> coefficients = values_at("coefficients", centres);
+    predictor.kernel.emplace(std::move(centres), saved_size(file, "width", false), coefficients);
+    if (predictor.kernel->relative_width() < 1e-150) {
       file.corrupt("'width' is too small for 'centres'");
     }
   }
@@ -138,9 +137,9 @@ ModelFile LearnedMap::to_file() const {
   put_samples(file, "nodes", predictor.nodes.samples.samples());
   if (!predictor.nodes.values.empty()) put_values(file, "node_values", predictor.nodes);
   if (predictor.kernel) {
-    put_samples(file, "centres", predictor.kernel->samples);
-    file.put_number("width", predictor.kernel->width);
-    file.put("coefficients", predictor.kernel->coefficients);
+    put_samples(file, "centres", predictor.kernel->samples());
+    file.put_number("width", predictor.kernel->width());
+    file.put("coefficients", predictor.kernel->coefficients());
   }
   if (predictor.corrections) {
     put_samples(file, "corrected", predictor.corrections->samples.samples());

@@ -128,6 +128,22 @@ std::vector<Design> promising(const Level& before, Index likely) {
   return designs;
 }
 
+/// An extra axis that helps is a bend, not a dimension, if it lies past a clear fall in variance,
+/// or past a slight one where the charts do nearly as well.
+Index manifold_dim(const std::vector<Trial>& trials, Index best_dim, Graph::Fall fall) {
+  const auto least_error = [&](Index dim) {
+    double least = HUGE_VAL;
+    for (const Trial& trial : trials) {
+      if (trial.design.dim == dim) least = std::min(least, trial.fit.error);
+    }
+    return least;
+  };
+  // A spectrum with no structure falls fastest at its start.
+  const bool is_credible =
+      fall.ratio > 4 || (fall.dim > 1 && least_error(fall.dim) < 1.5 * least_error(best_dim));
+  return is_credible ? std::min(best_dim, fall.dim) : best_dim;
+}
+
 Level try_level(const Problem& problem, const Trial& kernel, Index nodes, std::optional<Index> dim,
                 const Level* before) {
   NeighbourIndex index = NeighbourIndex::owning(place_nodes(problem.X, problem.sites, nodes), "X");
@@ -141,10 +157,7 @@ Level try_level(const Problem& problem, const Trial& kernel, Index nodes, std::o
   } else {
     trying.run(promising(*before, fall.dim));
   }
-  // An extra axis that helps, but lies past a clear fall in variance, is a bend and no dimension.
-  constexpr double kClearFall = 4;
-  level.dim =
-      dim.value_or(std::min(trying.best().dim, fall.ratio > kClearFall ? fall.dim : features));
+  level.dim = dim ? *dim : manifold_dim(level.trials, trying.best().dim, fall);
   level.left_out = share_out(level.trials);
   return level;
 }
@@ -172,21 +185,23 @@ Level search(const Problem& problem, std::optional<Index> dim) {
   };
 
   report_progress("kernel", 0.02);
-  const Trial kernel = kernel_trial(problem, problem.probes(), problem.probes());
+  const Trial kernel = kernel_trial(problem, problem.guide, problem.probes(), problem.probes());
   report("graph", 0);
   Level best = try_level(problem, kernel, sizes[0], dim, nullptr);
   // Finer graphs follow the manifold more closely, and coarser ones average noise away. One level
-  // without a gain may only mean that both were too coarse; two end the search.
+  // of little gain may only mean that both were too coarse; two end the search.
   std::optional<Level> passed_over;
   for (std::size_t i = 1, idle = 0; i < sizes.size() && idle < 2; ++i) {
-    const Level& before = idle == 0 ? best : *passed_over;
+    const Level& before = passed_over ? *passed_over : best;
     if (kernel_dominates(before.trials) || !can_refine(before)) break;
     report("finer graph", i);
     Level level = try_level(problem, kernel, sizes[i], dim, &before);
     const double gain = 1 - mean_length(level.left_out) / mean_length(best.left_out);
-    idle = gain > 0.02 ? 0 : idle + 1;
-    if (idle == 0) {
+    idle = gain > 0.15 ? 0 : idle + 1;
+    // Pairs beyond the probes will put a finer graph to better use than the probes show.
+    if (gain > (problem.size() > problem.probes() ? -0.05 : 0.02)) {
       best = std::move(level);
+      passed_over.reset();
     } else {
       passed_over = std::move(level);
     }
@@ -194,18 +209,21 @@ Level search(const Problem& problem, std::optional<Index> dim) {
   return best;
 }
 
-void refit_to_more_pairs(const Problem& problem, Level& level) {
-  if (problem.size() == problem.probes()) return;
+void refit_in_full(const Problem& problem, Level& level) {
+  if (problem.guide.shape() == problem.targets.shape()) return;
   // Exact regression is cubic in the pairs. Past that, fewer centres leave room for more points.
   constexpr Index kMostExact = 2048, kCentres = 1024;
+  constexpr double kLeastShare = 0.05;
   const Index points = std::min(problem.size(), kMostRegressed);
   const Index centres = points <= kMostExact ? points : kCentres;
   const Stencils stencils = stencils_on(level.graph.nodes(), problem.first_points(points));
-  std::vector<Trial> trials{kernel_trial(problem, points, centres, level.trials[0].width)};
+  std::vector<Trial> trials{
+      kernel_trial(problem, problem.targets, points, centres, &level.trials[0])};
   for (Trial& trial : level.trials) {
-    if (!trial.green) continue;
+    if (!trial.green || trial.share < kLeastShare) continue;
     auto kernels = trial.green->covariances(stencils, points, centres, trial.power, trial.power);
-    if (auto fit = regress(std::move(kernels[0]), problem.targets, problem.probes())) {
+    if (auto fit =
+            regress(std::move(kernels[0]), problem.targets, problem.probes(), trial.fit.ridge)) {
       trial.fit = std::move(*fit);
       trials.push_back(std::move(trial));
     }

@@ -16,9 +16,9 @@ struct Level {
 /// The level with the least leave-one-out error. The problem has two points or more.
 Level search(const Problem& problem, std::optional<Index> dim);
 
-/// The search sees only the probes. If there are more pairs, this fits the trials that have a
-/// share to them too, drops the other graph trials, and blends again.
-void refit_to_more_pairs(const Problem& problem, Level& level);
+/// The search sees only the guide. If there are more pairs or coordinates, this fits the trials
+/// that have a fair share to them too, drops the other graph trials, and blends again.
+void refit_in_full(const Problem& problem, Level& level);
 
 /// The most pairs that any regression is fitted to.
 inline constexpr Index kMostRegressed = 16384;

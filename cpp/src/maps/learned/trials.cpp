@@ -9,21 +9,25 @@
 
 namespace viewfold::learned {
 
-Trial kernel_trial(const Problem& problem, Index points, Index centres, double width) {
+Trial kernel_trial(const Problem& problem, const Array<double>& targets, Index points,
+                   Index centres, const Trial* start) {
   const Centres placed(problem.first_points(centres));
   Array<double> squared = placed.squared_distances(problem.first_points(points));
   for (Index i = 0; i < centres; ++i) squared.row(i)[i] = 0;
   const auto trial_at = [&](double scaled_width) {
     Trial trial{{}, 0, scaled_width * placed.unit(), nullptr, {}};
-    auto fit = regress(gaussian(squared, scaled_width), problem.targets, problem.probes());
+    auto fit = regress(gaussian(squared, scaled_width), targets, problem.probes(),
+                       start ? start->fit.ridge : 0);
     trial.fit.error = HUGE_VAL;
     if (fit) trial.fit = std::move(*fit);
     return trial;
   };
 
   // Widths go in steps of sqrt(2) near the median distance, and of 2 where the kernel is flat.
-  std::vector<double> widths{width / placed.unit()};
-  if (width == 0) {
+  std::vector<double> widths;
+  if (start) {
+    widths = {start->width / placed.unit()};
+  } else {
     Array<double> all = squared;
     all.reshape({all.size(), 1});
     const double median = std::sqrt(typical_distance(all));
@@ -59,7 +63,7 @@ std::vector<Trial> graph_trials(const Problem& problem, const Graph& graph, cons
   std::vector<Array<double>> kernels = green->covariances(probes, count, count, least, least + 1);
   std::vector<Trial> trials;
   for (const Index power : {least, least + 1}) {
-    if (auto fit = regress(std::move(kernels[power - least]), problem.targets, count)) {
+    if (auto fit = regress(std::move(kernels[power - least]), problem.guide, count)) {
       trials.push_back({design, power, 0, green, std::move(*fit)});
     }
   }

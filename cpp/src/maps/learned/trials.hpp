@@ -19,9 +19,10 @@ struct Trial {
   double share = 0;
 };
 
-/// The Gaussian kernel of the best width on the first `centres` pairs, fitted to the first
-/// `points`. A width, if given, starts the search.
-Trial kernel_trial(const Problem& problem, Index points, Index centres, double width = 0);
+/// The Gaussian kernel of the best width on the first `centres` pairs, fitted to the first `points`
+/// rows of `targets`. An earlier trial, if given, starts the search.
+Trial kernel_trial(const Problem& problem, const Array<double>& targets, Index points,
+                   Index centres, const Trial* start = nullptr);
 
 /// One trial for each power of the design's energy. There are none if the graph has no such
 /// energy, or its factor would be too large.
