@@ -110,6 +110,18 @@ def test_tangents_hold_every_copy_of_a_repeated_singular_value(copies):
     assert_allclose(tangents.T @ tangents, np.diag(np.arange(70) <= copies), atol=1e-10)
 
 
+@pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-9), (np.float32, 1e-5)])
+@pytest.mark.parametrize("signal", [0, 3])
+def test_the_tangent_of_a_huge_chart(rng, dtype, tolerance, signal):
+    """A clear direction is found by iteration, which gives way to the Gram matrix on pure noise."""
+    X = rng.normal(size=(460, 471)) + signal * np.outer(rng.normal(size=460), rng.normal(size=471))
+    X[0] = 0
+    X = X.astype(dtype)
+    expected = np.linalg.svd(X.astype(float), full_matrices=False)[2][0]
+    tangent = vf.constrained_map(X, [0.0], [(0, 0)], dim=1).tangents[0, 0]
+    assert_allclose(tangent * np.sign(tangent @ expected), expected, atol=tolerance)
+
+
 def test_a_background_leaves_the_tangents_alone(rng):
     p = problem(features=(400, 5), n_pairs=8, dtype=np.float32)
     shown = np.sort(rng.choice(1111, 400, replace=False))

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <optional>
 
 #include "kernels/frames.hpp"
 #include "kernels/offset_rows.hpp"
@@ -93,6 +93,29 @@ class Offsets {
     });
   }
 
+  /// images = vectors A^T A, for this matrix A, in one pass over the samples.
+  void apply_column_gram(Eigen::Map<const RowMatrix<double>> vectors,
+                         Eigen::Map<RowMatrix<double>> images) const {
+    const Index count = vectors.rows(), step = round_up(width_, kernels::kMostLanes<T>);
+    const Index most = std::max<Index>(kPieceBytes / 2 / sizeof(T) / step, 40);
+    Array<T> padded({count, step}, T{0}), piece({most + 1, step}), mix({most, count});
+    Array<double> along({most, count}), part({count, width_});
+    padded.matrix().leftCols(width_) = vectors.cast<T>();
+    images.setZero();
+    for (Index first = 0; first < rows(); first += most) {
+      const auto some = view(first, std::min(most, rows() - first));
+      with_isa([&](auto isa) {
+        kernels::OffsetRows<isa, T>::fill(some, 0, width_, piece.data(), piece.row(most));
+        kernels::Frames<isa, T>::inner_products(piece.data(), some.count, padded.data(), count,
+                                                step, along.data());
+        for (Index i = 0; i < some.count * count; ++i)
+          mix[i] = static_cast<T>(along[i] * some.factors[i / count]);
+        kernels::OffsetRows<isa, T>::combine(some, width_, mix.data(), count, part.data());
+      });
+      images += part.matrix();
+    }
+  }
+
  private:
   static constexpr Index kPieceBytes = 512 << 10;
 
@@ -106,17 +129,40 @@ class Offsets {
   std::vector<T> factors_;
 };
 
-/// Works on the smaller of the two Gram matrices, and leaves the axes past the rank unset.
+/// The axes without forming a Gram matrix, if one would be so large that this should cost less.
+/// Gives up once it has cost as much.
+template <class T>
+std::optional<Eigenpairs> iterate_for_axes(const Offsets<T>& offsets, Index width, Index count) {
+  constexpr double kTolerance = std::is_same_v<T, float> ? 1e-6 : 1e-12;
+  constexpr Index kGramRowsPerProduct = 12, kUsualRounds = 12;
+  struct Spent {};
+  Index products_left = std::min(offsets.rows(), width) / kGramRowsPerProduct;
+  if (products_left < kUsualRounds * (count + 2)) return std::nullopt;
+  try {
+    const auto apply = [&](auto vectors, auto images) {
+      if ((products_left -= vectors.rows()) < 0) throw Spent{};
+      offsets.apply_column_gram(vectors, images);
+    };
+    return leading_eigenpairs(apply, width, count, kTolerance);
+  } catch (const Spent&) {
+    return std::nullopt;
+  }
+}
+
+/// Leaves the axes past the rank unset.
 template <class T>
 void fit_axes(const Offsets<T>& offsets, PrincipalAxes& fit) {
   // An eigenvalue below this share of the largest cannot be told from the Gram matrix's rounding.
   constexpr double kNoise = std::is_same_v<T, float> ? 1e-6 : 1e-13;
   constexpr double kTolerance = std::is_same_v<T, float> ? 1e-8 : kEigenTolerance;
   if (offsets.rows() == 0) return;
-  const bool is_wide = offsets.rows() < fit.axes.cols();
-  const Index count = std::min(fit.axes.rows(), offsets.rows());
+  const Index width = fit.axes.cols(), count = std::min(fit.axes.rows(), offsets.rows());
+  std::optional<Eigenpairs> iterated = iterate_for_axes(offsets, width, count);
+  const bool is_wide = !iterated && offsets.rows() < width;
   const Eigenpairs pairs =
-      leading_eigenpairs(is_wide ? offsets.row_gram() : offsets.column_gram(), count, kTolerance);
+      iterated ? std::move(*iterated)
+               : leading_eigenpairs(is_wide ? offsets.row_gram() : offsets.column_gram(), count,
+                                    kTolerance);
   for (; fit.rank < count && pairs.values[fit.rank] > kNoise * pairs.values[0]; ++fit.rank) {
     fit.singular_values[fit.rank] = std::sqrt(pairs.values[fit.rank] / pairs.values[0]);
   }
