@@ -140,6 +140,7 @@ def test_the_dimension_of_image_sets_is_estimated(real_data):
 
 
 def test_the_dimension_of_rendered_images_is_estimated():
+    assert vf.constrained_map(vf.datasets.jointed_figures().second, [0.0], [(0, 0)]).dim == 4
     assert vf.constrained_map(vf.datasets.orbit(600, size=24).images, [0.0], [(0, 0)]).dim == 2
 
 

@@ -77,7 +77,7 @@ def test_label_transfer_is_a_vote_of_the_nearest(rng, k):
         (metrics.angular_error, ([[1, 0], [0, 0]], np.eye(2)), r"predicted\[1\] has the length 0"),
         (metrics.angular_error, (np.eye(2), [[1, 0], [0, np.nan]]), r"truth\[1, 1\] is NaN"),
         (metrics.angular_error, ([np.inf], [0]), r"predicted\[0\] is infinite"),
-        (metrics.angular_error, ([np.eye(3)], [-np.eye(3)]), r"truth\[0\] must be a rotation"),
+        (metrics.angular_error, ([np.eye(3)], [-np.eye(3)]), r"truth\[0\] is not a rotation"),
         (metrics.angular_error, (np.ones((2, 2, 2)),) * 2, r"\(n, 3, 3\) rotations"),
         (metrics.label_transfer_accuracy, ([1, 2], [0], range(5), range(5)), "labels must hold"),
         (metrics.label_transfer_accuracy, ([1], [0], [1, 2], [0, 1]), "k must be 1 to 2"),

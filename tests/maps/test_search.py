@@ -39,6 +39,11 @@ def distant_clusters(rng, n, features):
     return rng.normal(size=(n, features)) + 1e5 * rng.integers(0, 3, size=(n, 1))
 
 
+def nested_clusters(rng, n, features):
+    """Nor can it see inside these once it is centred on one."""
+    return distant_clusters(rng, n, features) + 1e10 * rng.integers(0, 2, size=(n, 1))
+
+
 def outliers(rng, n, features):
     points = manifold(rng, n, features)
     points[[3, -1], 0] = 1e24, 3e4
@@ -59,7 +64,7 @@ SIZES = [
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize(("n", "features", "k"), SIZES)
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, nested_clusters])
 def test_nearest_rows_are_those_of_brute_force(rng, kind, n, features, k, dtype):
     points = kind(rng, n + 150, features).astype(dtype)
     distances = cdist(points[n:], points[:n])

@@ -10,17 +10,10 @@ constexpr int kSide = kRegisters == 32 ? 5 : 3;
 // Independent sums that keep the multiply-add units busy.
 constexpr int kStreams = 4;
 
-/// The sums of neighbouring lanes: those of a, then those of b.
-template <class V, int... lane>
-VIEWFOLD_INLINE V add_neighbours(V a, V b, std::integer_sequence<int, lane...>) {
-#if defined(__clang__)
-  return __builtin_shufflevector(a, b, 2 * lane...) +
-         __builtin_shufflevector(a, b, 2 * lane + 1 ...);
-#else
-  const decltype(a < b) even{2 * lane...};
-  return __builtin_shuffle(a, b, even) + __builtin_shuffle(a, b, even + 1);
-#endif
-}
+template <int first>
+struct EveryOther {
+  static constexpr int source(int lane) { return first + 2 * lane; }
+};
 
 /// With `count` the number of lanes, lane i gets the sum of vector(first + i)'s lanes. This takes a
 /// third of the work of summing each vector on its own.
@@ -29,9 +22,9 @@ VIEWFOLD_INLINE Vec<T> lane_sums(const Vector& vector, int first) {
   if constexpr (count == 1) {
     return vector(first);
   } else {
-    return add_neighbours(lane_sums<count / 2, T>(vector, first),
-                          lane_sums<count / 2, T>(vector, first + count / 2),
-                          std::make_integer_sequence<int, kLanes<T>>{});
+    const Vec<T> low = lane_sums<count / 2, T>(vector, first);
+    const Vec<T> high = lane_sums<count / 2, T>(vector, first + count / 2);
+    return pick<EveryOther<0>>(low, high) + pick<EveryOther<1>>(low, high);
   }
 }
 

@@ -9,21 +9,6 @@ inline namespace VIEWFOLD_ISA {
 using Doubles = Vec<double>;
 inline constexpr int kWidth = kLanes<double>;
 
-template <class Pattern, int... lane>
-VIEWFOLD_INLINE Doubles pick(Doubles a, Doubles b, std::integer_sequence<int, lane...>) {
-#ifdef __clang__
-  return __builtin_shufflevector(a, b, Pattern::source(lane)...);
-#else
-  return __builtin_shuffle(a, b, Vec<std::int64_t>{Pattern::source(lane)...});
-#endif
-}
-
-/// Lane i of the result is element Pattern::source(i) of a followed by b.
-template <class Pattern>
-VIEWFOLD_INLINE Doubles pick(Doubles a, Doubles b) {
-  return pick<Pattern>(a, b, std::make_integer_sequence<int, kWidth>{});
-}
-
 template <int dims, int axis>
 struct AxisOfPoints {
   static constexpr int source(int lane) { return dims * lane + axis; }

@@ -124,6 +124,21 @@ VIEWFOLD_INLINE V abs(V a) {
   return max(a, -a);
 }
 
+template <class Pattern, class V, int... lane>
+VIEWFOLD_INLINE V pick(V a, V b, std::integer_sequence<int, lane...>) {
+#ifdef __clang__
+  return __builtin_shufflevector(a, b, Pattern::source(lane)...);
+#else
+  return __builtin_shuffle(a, b, decltype(a < b){Pattern::source(lane)...});
+#endif
+}
+
+/// Lane i of the result is element Pattern::source(i) of a followed by b.
+template <class Pattern, class V>
+VIEWFOLD_INLINE V pick(V a, V b) {
+  return pick<Pattern>(a, b, std::make_integer_sequence<int, sizeof(V) / sizeof(a[0])>{});
+}
+
 /// Combines the lanes by halves; `combine` must take vectors of any width and scalars.
 template <class V, class Combine>
 VIEWFOLD_INLINE auto reduce(V values, Combine combine) {

@@ -63,22 +63,37 @@ Array<double> direction_angles(const ArrayView& predicted, const ArrayView& trut
   return angles;
 }
 
-template <class T>
-Eigen::Matrix3d checked_rotation(const T* values, std::string_view name, Index row) {
-  const Eigen::Matrix3d r =
-      Eigen::Map<const Eigen::Matrix<T, 3, 3, Eigen::RowMajor>>(values).template cast<double>();
-  const double determinant = r(0, 0) * (r(1, 1) * r(2, 2) - r(1, 2) * r(2, 1)) -
-                             r(0, 1) * (r(1, 0) * r(2, 2) - r(1, 2) * r(2, 0)) +
-                             r(0, 2) * (r(1, 0) * r(2, 1) - r(1, 1) * r(2, 0));
-  if (!(r.transpose() * r).isIdentity(1e-3) || determinant < 0) {
-    reject(name, "[", row, "] must be a rotation matrix: orthonormal, with determinant 1");
-  }
-  return r;
+Array<double> rotation_angles(const Array<double>& predicted, const Array<double>& truth) {
+  using Rotation = Eigen::Map<const Eigen::Matrix<double, 3, 3, Eigen::RowMajor>>;
+  require_rotations(predicted, "predicted");
+  require_rotations(truth, "truth");
+  Array<double> angles({truth.rows()});
+  parallel_chunks(truth.rows(), grain_for(200), [&](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      const Eigen::Matrix3d turn = Rotation(predicted.row(i)).transpose() * Rotation(truth.row(i));
+      angles[i] = std::atan2((turn - turn.transpose()).norm() / std::sqrt(2.0), turn.trace() - 1);
+    }
+  });
+  return angles;
 }
 
-double rotation_angle(const Eigen::Matrix3d& a, const Eigen::Matrix3d& b) {
-  const Eigen::Matrix3d turn = a.transpose() * b;
-  return std::atan2((turn - turn.transpose()).norm() / std::sqrt(2.0), turn.trace() - 1);
+Array<double> wrapped_differences(const ArrayView& predicted, const ArrayView& truth) {
+  constexpr double kTurn = 2 * EIGEN_PI;
+  require_finite(predicted, "predicted");
+  require_finite(truth, "truth");
+  const auto wrapped = [](double angle) {
+    return std::abs(angle) < kTurn ? angle : std::fmod(angle, kTurn);
+  };
+  Array<double> angles = predicted.copy<double>();
+  truth.visit([&](auto* right) {
+    parallel_chunks(truth.rows(), grain_for(10), [&](Index begin, Index end) {
+      for (Index i = begin; i < end; ++i) {
+        const double apart = std::abs(wrapped(angles[i]) - wrapped(right[i]));
+        angles[i] = std::min(std::min(apart, std::abs(apart - kTurn)), 2 * kTurn - apart);
+      }
+    });
+  });
+  return angles;
 }
 
 }  // namespace
@@ -95,33 +110,13 @@ Array<double> foscttm(const ArrayView& predicted, const ArrayView& truth) {
 
 Array<double> angular_error(const ArrayView& predicted, const ArrayView& truth) {
   check_matched(predicted, truth);
-  const Index size = truth.cols(), axes = truth.ndim();
-  if (axes > 1 && (axes == 2 ? size < 2 : sample_shape(truth) != Extents{3, 3})) {
+  if (truth.ndim() == 1) return wrapped_differences(predicted, truth);
+  if (truth.ndim() == 2 && truth.cols() > 1) return direction_angles(predicted, truth);
+  if (sample_shape(truth) != Extents{3, 3}) {
     reject("truth must be (n,) angles, (n, d) directions with d > 1, or (n, 3, 3) rotations; got ",
            "the shape ", truth.shape());
   }
-  if (axes == 2) return direction_angles(predicted, truth);
-  require_finite(predicted, "predicted");
-  require_finite(truth, "truth");
-  Array<double> angles({truth.rows()});
-  parallel_chunks(truth.rows(), grain_for(100 + 8 * size), [&](Index begin, Index end) {
-    predicted.visit([&](auto* a) {
-      truth.visit([&](auto* b) {
-        constexpr double kTurn = 2 * EIGEN_PI;
-        for (Index i = begin; i < end; ++i) {
-          if (axes == 1) {
-            const double apart = std::abs(static_cast<double>(a[i]) - b[i]);
-            const double within = apart < kTurn ? apart : std::fmod(apart, kTurn);
-            angles[i] = std::min(within, kTurn - within);
-          } else {
-            const Eigen::Matrix3d guess = checked_rotation(a + i * size, "predicted", i);
-            angles[i] = rotation_angle(guess, checked_rotation(b + i * size, "truth", i));
-          }
-        }
-      });
-    });
-  });
-  return angles;
+  return rotation_angles(predicted.copy<double>(), truth.copy<double>());
 }
 
 double label_transfer_accuracy(const ArrayView& predicted, const Array<Index>& labels,

@@ -17,7 +17,9 @@
 namespace viewfold::constrained {
 namespace {
 
-constexpr Index kPatches = 192, kNeighbours = 16, kMostSpan = kNeighbours / 2;
+constexpr Index kPatches = 160;
+// Growth and span use the inner neighbours. Crowding takes more, or a grid's steps would show.
+constexpr Index kInner = 16, kOuter = 32, kMostSpan = kInner / 2;
 
 struct Patch {
   double log_growth = 0;  // its mean is 1 / dim
@@ -25,23 +27,31 @@ struct Patch {
   Index span = 0, rough_span = 0;  // for 98% and 93% of the variance
 };
 
-/// `rows` and `distances` list the patch's centre and then its k neighbours.
-Patch measure_patch(const ArrayView& X, const Index* rows, const double* distances, Index k) {
+/// `rows` and `distances` list the patch's centre and then its `outer` neighbours.
+Patch measure_patch(const ArrayView& X, const Index* rows, const double* distances, Index outer) {
+  const Index k = std::min(outer, kInner);
   Patch patch;
-  const Index inner = std::min<Index>(k, 10);
-  for (Index j = 1; j < inner; ++j) {
-    patch.log_growth += std::log(distances[inner] / distances[j]) / static_cast<double>(inner - 1);
+  // The nearest are left out, since evenly spaced samples lack the close pairs that random ones
+  // have.
+  double expected = 0;
+  for (Index j = k / 3; j < k; ++j) {
+    patch.log_growth += std::log(distances[k] / distances[j]);
+    expected += static_cast<double>(j - k / 3 + 1) / static_cast<double>(j);
   }
+  patch.log_growth /= expected;
   const auto squared = [&](double length) { return std::pow(length / distances[k], 2); };
   RowMatrix<double> gram(k, k);
-  for (Index i = 1; i <= k; ++i) {
+  for (Index i = 1; i <= outer; ++i) {
     for (Index j = 1; j <= i; ++j) {
-      const double apart = i == j ? 0 : squared(row_distance(X, rows[i], X, rows[j]));
-      gram(i - 1, j - 1) = gram(j - 1, i - 1) =
-          (squared(distances[i]) + squared(distances[j]) - apart) / 2;
+      const double apart = i == j ? 0 : row_distance(X, rows[i], X, rows[j]);
+      if (i <= k) {
+        gram(i - 1, j - 1) = gram(j - 1, i - 1) =
+            (squared(distances[i]) + squared(distances[j]) - squared(apart)) / 2;
+      }
       // On a grid, many are exactly one radius apart; rounding must not decide those.
-      if (j < i && i < k && apart <= 1 + 1e-5)
-        patch.crowding += 2.0 / static_cast<double>((k - 1) * (k - 2));
+      if (j < i && i < outer && apart <= (1 + 1e-5) * distances[outer]) {
+        patch.crowding += 2.0 / static_cast<double>((outer - 1) * (outer - 2));
+      }
     }
   }
   const Array<double> variances = leading_eigenpairs(gram, std::min(k, kMostSpan + 1)).values;
@@ -68,7 +78,8 @@ double ball_crowding(double dim) {
 
 Index estimate_dimension(const ArrayView& X) {
   const auto index = NeighbourIndex::borrowing(X, "X");
-  const Index k = std::min(kNeighbours, index.distinct_count() - 1);
+  const Index distinct = index.distinct_count();
+  const Index k = std::min(std::clamp(distinct / 8, kInner, kOuter), distinct - 1);
   if (k < 3) return 1;
   const Neighbours near =
       index.nearest(take_rows(X, scattered_rows(X.rows(), kPatches)), k + 1, "X", Copies::skipped);

@@ -88,10 +88,35 @@ void Block::use_all_features(Mask active) {
   if (!is_sketched_whole && standard_.rows() < count) standard_ = Array<float>({count, features});
   for_each_bit(active, [&](int q) {
     const Index i = rows[q] - placed_.first;
-    if (!is_sketched_whole) references.standardise(placed_.queries, rows[q], standard_.row(q));
+    if (!is_sketched_whole) {
+      references.standardise(placed_.queries, rows[q], references.centre, standard_.row(q));
+    }
     tile.rows[q] = is_sketched_whole ? placed_.sketches.points.row(i) : standard_.row(q);
     tile.norms[q] = static_cast<float>((1 - references.bound_error) * placed_.sketches.norms[i]);
   });
+}
+
+void Block::use_all_features_around(int pivot, Mask active) {
+  panels_ = nullptr;
+  pivot_ = placed_.queries.slice(rows[pivot], rows[pivot] + 1);
+  if (standard_.rows() < count) standard_ = Array<float>({count, pivot_.cols()});
+  std::copy_n(tile.limits, kBlockQueries, box_limits_);
+  for_each_bit(active, [&](int q) {
+    const double norm = references.standardise(placed_.queries, rows[q], pivot_, standard_.row(q));
+    tile.rows[q] = standard_.row(q);
+    tile.norms[q] = static_cast<float>((1 - references.bound_error) * norm);
+    lengths_[q] = std::sqrt(norm);
+  });
+}
+
+Mask Block::queries_around(int pivot, Mask active, double distance) const {
+  const ArrayView& queries = placed_.queries;
+  if (queries.is_float() && !std::isnormal(static_cast<float>(references.scale))) return 0;
+  Mask near = 0;
+  for_each_bit(active, [&](int q) {
+    near |= Mask{row_distance(queries, rows[q], queries, rows[pivot]) <= distance} << q;
+  });
+  return near;
 }
 
 float Block::sure_bound_for_distance(int q, double distance) const {
@@ -105,15 +130,19 @@ float Block::sure_bound_for_distance(int q, double distance) const {
 Mask Block::bound(Index leaf, Mask active) {
   const auto places = static_cast<Index>(references.tree.rows.size());
   const Index width = std::min<Index>(kPanelWidth, places - leaf * kPanelWidth);
-  return with_isa([&](auto isa) {
-    return kernels::Screen<isa>::bound(tile, active, panels_->columns.row(leaf),
-                                       panels_->norms.row(leaf), panels_->columns.shape(1), width);
-  });
+  const auto screen_with = [&](const Panels& panels, Index panel) {
+    return with_isa([&](auto isa) {
+      return kernels::Screen<isa>::bound(tile, active, panels.columns.row(panel),
+                                         panels.norms.row(panel), panels.columns.shape(1), width);
+    });
+  };
+  return panels_ ? screen_with(*panels_, leaf)
+                 : screen_with(references.panel_around(pivot_, leaf), 0);
 }
 
 Mask Block::within_reach(Index node, Mask active) const {
   return with_isa([&](auto isa) {
-    return kernels::Screen<isa>::reach(points_[0], tile.limits, active,
+    return kernels::Screen<isa>::reach(points_[0], panels_ ? tile.limits : box_limits_, active,
                                        references.tree.boxes.row(node), references.tree.dims);
   });
 }

@@ -43,6 +43,11 @@ class Block {
   /// Chooses what the next sweeps compare: sketches, or all features.
   void use_sketches();
   void use_all_features(Mask active);
+  /// The same, centred on the query `pivot`. Rounding grows with the distance from the centre, so
+  /// this resolves a tight cluster far from the rest, at the price of packing each panel anew.
+  void use_all_features_around(int pivot, Mask active);
+  /// Those of the `active` queries within a distance of `pivot`, if they can be centred on it.
+  Mask queries_around(int pivot, Mask active, double distance) const;
 
   /// Calls visit(query, first place of a leaf, hits) for all references whose bound is within a
   /// query's limit. A visit may lower that limit.
@@ -116,7 +121,9 @@ class Block {
   Mask residents(Index leaf) const;
 
   const PlacedQueries& placed_;
-  const Panels* panels_ = nullptr;
+  const Panels* panels_ = nullptr;  // or null, while they are packed around `pivot_`
+  ArrayView pivot_;
+  alignas(64) float box_limits_[kBlockQueries];  // meanwhile, the limits about the usual centre
   double (*measure_)(const ArrayView&, Index, const ArrayView&, Index) = nullptr;
   alignas(64) float points_[kMostTreeDims][kBlockQueries];
   double lengths_[kBlockQueries];

@@ -44,8 +44,42 @@ void NearestSearch::run() {
   }
   if (open == 0) return;
   block_.use_all_features(open);
-  shortlist(open, true);
-  for_each_bit(open, [&](int q) { settle(q); });
+  const Mask blurred = shortlist(open, Pass::all_features);
+  for_each_bit(open & ~blurred, [&](int q) { settle(q); });
+  if (blurred != 0) settle_blurred(blurred);
+}
+
+/// Starts afresh on queries that rounding left with too many candidates: around one of them where
+/// enough lie together, and otherwise by measuring every candidate.
+void NearestSearch::settle_blurred(Mask blurred) {
+  constexpr int kLeastGroup = 4;
+  constexpr double kGroupRadius = 16;  // in distances to the k-th best
+  double worst[kBlockQueries];
+  const auto reset_limit = [&](int q) {
+    block_.tile.limits[q] = block_.limit_for_distance(q, worst[q]);
+  };
+  for_each_bit(blurred, [&](int q) {
+    worst[q] = found_.distances.row(block_.rows[q])[k_ - 1];
+    reset_limit(q);
+    forget(q);
+  });
+  Mask alone = 0;
+  for (Mask left = blurred; left != 0;) {
+    const int pivot = __builtin_ctzll(left);
+    const Mask group =
+        block_.queries_around(pivot, left, kGroupRadius * worst[pivot]) | Mask{1} << pivot;
+    left &= ~group;
+    if (__builtin_popcountll(group) < kLeastGroup) {
+      alone |= group;
+      continue;
+    }
+    block_.use_all_features_around(pivot, group);
+    for_each_bit(group, reset_limit);
+    shortlist(group, Pass::last);
+  }
+  block_.use_all_features(alone);
+  shortlist(alone, Pass::last);
+  for_each_bit(blurred, [&](int q) { settle(q); });
 }
 
 /// Measures the k references with the nearest sketches, and then all whose sketch is nearer than
@@ -54,7 +88,7 @@ Mask NearestSearch::settle_by_sketches() {
   const Mask active = block_.screenable;
   float* limits = block_.tile.limits;
   block_.use_sketches();
-  shortlist(active, false);
+  shortlist(active, Pass::sketches);
   for_each_bit(active, [&](int q) {
     drop_beyond(q, limits[q]);
     pending_count_[q] = std::min(pending_count_[q], k_);
@@ -84,8 +118,11 @@ Mask NearestSearch::settle_by_sketches() {
 }
 
 /// Collects the references with the k smallest bounds. On all features it also collects those that
-/// rounding leaves in doubt, so that the k nearest are among them.
-void NearestSearch::shortlist(Mask active, bool on_all_features) {
+/// rounding leaves in doubt, so that the k nearest are among them. Unless the pass is the last,
+/// it gives up on queries that keep having too many, and returns them.
+Mask NearestSearch::shortlist(Mask active, Pass pass) {
+  const bool on_all_features = pass != Pass::sketches;
+  Mask overflowed = 0, blurred = 0;
   const std::vector<Index>& rows = block_.references.tree.rows;
   for_each_bit(active, [&](int q) { std::fill_n(smallest_.row(q), k_, Block::kNoLimit); });
   block_.sweep(active, [&](int q, Index first, Mask hits) {
@@ -116,7 +153,14 @@ void NearestSearch::shortlist(Mask active, bool on_all_features) {
     if (pending_count_[q] <= (k_ + capacity_) / 2) return;
     // Single precision cannot tell these apart.
     on_all_features ? settle(q) : void(pending_count_[q] = k_);
+    const Mask bit = Mask{1} << q;
+    if (pass == Pass::all_features && (overflowed & bit) != 0 && found_count_[q] == k_) {
+      blurred |= bit;
+      limit = Block::kFinished;
+    }
+    overflowed |= bit;
   });
+  return blurred;
 }
 
 /// Replaces the largest of the k smallest bounds, which stands first.

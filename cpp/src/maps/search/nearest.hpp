@@ -26,8 +26,11 @@ class NearestSearch {
     Index row;
   };
 
+  enum class Pass { sketches, all_features, last };
+
   Mask settle_by_sketches();
-  void shortlist(Mask active, bool on_all_features);
+  void settle_blurred(Mask blurred);
+  Mask shortlist(Mask active, Pass pass);
   void push_bound(float* smallest, float bound) const;
   void drop_beyond(int q, float limit);
   void settle(int q, Index known = 0);

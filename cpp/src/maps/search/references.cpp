@@ -14,8 +14,6 @@
 namespace viewfold::search {
 namespace {
 
-using kernels::kBlockQueries;
-
 /// Projecting costs as much as screening `width` more references, so it must be much narrower than
 /// both the number of samples and their own width.
 Index sketch_width_for(Index count, Index features) {
@@ -25,27 +23,41 @@ Index sketch_width_for(Index count, Index features) {
   return features >= 16 * kPanelWidth && count >= 2048 ? 2 * kPanelWidth : kPanelWidth;
 }
 
-/// `coordinates(row, out)` writes a row's coordinates and returns their squared length.
+Panels empty_panels(Index count, Index depth) {
+  return {Array<float>({count, depth, kPanelWidth}), Array<float>({count, kPanelWidth})};
+}
+
+/// Packs the leaves [begin, end) as the panels from `first_panel` on. `coordinates(row, out)`
+/// writes a row's coordinates and returns their squared length.
 template <class Coordinates>
-Panels pack(const Tree& tree, Index depth, double bound_error, const Coordinates& coordinates) {
-  const auto count = static_cast<Index>(tree.rows.size());
-  Panels panels{Array<float>({tree.leaves(), depth, kPanelWidth}),
-                Array<float>({tree.leaves(), kPanelWidth}, std::numeric_limits<float>::infinity())};
-  parallel_chunks(tree.leaves(), grain_for(8 * kPanelWidth * depth), [&](Index begin, Index end) {
-    Array<float> rows({kPanelWidth, depth});
-    for (Index leaf = begin; leaf < end; ++leaf) {
-      const Index first = leaf * kPanelWidth, used = std::min<Index>(kPanelWidth, count - first);
-      for (Index j = 0; j < used; ++j) {
-        const double norm = coordinates(tree.rows[first + j], rows.row(j));
-        panels.norms[first + j] = static_cast<float>((1 - bound_error) * norm);
-      }
-      std::fill(rows.row(used), rows.end(), 0.0f);
-      for (Index k = 0; k < depth; ++k) {
-        float* out = panels.columns.row(leaf) + k * kPanelWidth;
-        for (Index j = 0; j < kPanelWidth; ++j) out[j] = -2 * rows[j * depth + k];
-      }
+void pack(const References& references, Index begin, Index end, const Coordinates& coordinates,
+          Panels& panels, Index first_panel) {
+  const std::vector<Index>& rows = references.tree.rows;
+  const Index depth = panels.columns.shape(1);
+  Array<float> points({kPanelWidth, depth});
+  for (Index leaf = begin, panel = first_panel; leaf < end; ++leaf, ++panel) {
+    const Index first = leaf * kPanelWidth,
+                used = std::min<Index>(kPanelWidth, rows.size() - first);
+    float* norms = panels.norms.row(panel);
+    for (Index j = 0; j < used; ++j) {
+      norms[j] = static_cast<float>((1 - references.bound_error) *
+                                    coordinates(rows[first + j], points.row(j)));
     }
-  });
+    std::fill(norms + used, norms + kPanelWidth, std::numeric_limits<float>::infinity());
+    std::fill(points.row(used), points.end(), 0.0f);
+    for (Index k = 0; k < depth; ++k) {
+      float* out = panels.columns.row(panel) + k * kPanelWidth;
+      for (Index j = 0; j < kPanelWidth; ++j) out[j] = -2 * points[j * depth + k];
+    }
+  }
+}
+
+template <class Coordinates>
+Panels pack_all(const References& references, Index depth, const Coordinates& coordinates) {
+  Panels panels = empty_panels(references.tree.leaves(), depth);
+  parallel_chunks(
+      references.tree.leaves(), grain_for(8 * kPanelWidth * depth),
+      [&](Index begin, Index end) { pack(references, begin, end, coordinates, panels, begin); });
   return panels;
 }
 
@@ -65,7 +77,7 @@ References::References(RealArray kept, const ArrayView& view, std::string_view n
   const Sketches sketches = sketch(samples);
   tree = Tree(sketches.points, chain_copies(sketches));
   if (!has_sketch_panels()) return;
-  sketch_panels = pack(tree, sketch_width, bound_error, [&](Index row, float* out) {
+  sketch_panels = pack_all(*this, sketch_width, [&](Index row, float* out) {
     std::copy_n(sketches.points.row(row), sketch_width, out);
     return sketches.points.matrix().row(row).squaredNorm();
   });
@@ -99,7 +111,8 @@ void References::find_centre_and_scale(std::string_view name) {
       reject(name, " holds values so large that their distances overflow; use smaller units");
     }
     scale = scale_to_unit(spread, samples.is_float());
-    centre = std::move(middle);
+    centre = middle;
+    centre_values_ = std::move(middle);
   });
 }
 
@@ -117,16 +130,14 @@ void References::find_axes() {
   }
 }
 
-double References::standardise(const ArrayView& points, Index row, float* out) const {
+double References::standardise(const ArrayView& points, Index row, const ArrayView& origin,
+                               float* out) const {
   return points.visit([&](auto* values) {
-    return centre.visit([&](const auto& middle) {
+    return origin.visit([&](auto* from) {
       return with_isa([&](auto isa) {
-        return kernels::Offset<isa, ElementOf<decltype(values)>,
-                               ElementOf<decltype(middle.data())>>::narrow(values +
-                                                                               row * points.cols(),
-                                                                           middle.data(),
-                                                                           points.cols(), scale,
-                                                                           out);
+        using Kernels =
+            kernels::Offset<isa, ElementOf<decltype(values)>, ElementOf<decltype(from)>>;
+        return Kernels::narrow(values + row * points.cols(), from, points.cols(), scale, out);
       });
     });
   });
@@ -146,7 +157,7 @@ Sketches References::sketch(const ArrayView& points) const {
       const Index rows = std::min(kRowsAtOnce, end - first);
       for (Index q = 0; q < rows; ++q) {
         float* out = keeps_all ? sketches.points.row(first + q) : standard.row(q);
-        sketches.norms[first + q] = standardise(points, first + q, out);
+        sketches.norms[first + q] = standardise(points, first + q, centre, out);
         block.rows[q] = out;
         block.norms[q] = block.limits[q] = 0;
       }
@@ -201,9 +212,18 @@ std::vector<Index> References::chain_copies(const Sketches& sketches) {
 
 const Panels& References::full_panels() const {
   return full_panels_.get([&] {
-    return pack(tree, samples.cols(), bound_error,
-                [&](Index row, float* out) { return standardise(samples, row, out); });
+    return pack_all(*this, samples.cols(),
+                    [&](Index row, float* out) { return standardise(samples, row, centre, out); });
   });
+}
+
+Panels References::panel_around(const ArrayView& origin, Index leaf) const {
+  Panels panel = empty_panels(1, samples.cols());
+  const auto coordinates = [&](Index row, float* out) {
+    return standardise(samples, row, origin, out);
+  };
+  pack(*this, leaf, leaf + 1, coordinates, panel, 0);
+  return panel;
 }
 
 }  // namespace viewfold::search

@@ -27,16 +27,18 @@ struct Sketches {
 struct References {
   References(RealArray kept, const ArrayView& view, std::string_view name);
 
-  /// Writes a row's standard coordinates, and returns their squared length.
-  double standardise(const ArrayView& points, Index row, float* out) const;
+  /// Writes a row's scaled offset from `origin`, and returns its squared length.
+  double standardise(const ArrayView& points, Index row, const ArrayView& origin, float* out) const;
   Sketches sketch(const ArrayView& points) const;
   const Panels& full_panels() const;
+  /// One leaf's panel on all features, with another point as the centre.
+  Panels panel_around(const ArrayView& origin, Index leaf) const;
   /// Whether the sketches are wide enough to screen with.
   bool has_sketch_panels() const { return sketch_width > kMostTreeDims; }
 
   RealArray owned;
   ArrayView samples;
-  RealArray centre;
+  ArrayView centre;
   double scale = 1;
 
   Index sketch_width = 0;
@@ -57,6 +59,7 @@ struct References {
   void find_axes();
   std::vector<Index> chain_copies(const Sketches& sketches);
 
+  RealArray centre_values_;
   Lazy<Panels> full_panels_;
 };
 
