@@ -14,15 +14,19 @@ namespace viewfold {
 namespace detail {
 
 void* allocate(std::size_t bytes) {
-  // Faulting in small pages costs more than computing most large results.
+  // Faulting in small pages costs more than computing most large results. But glibc keeps freed
+  // blocks of up to 32 MB for reuse, which costs no faults at all, unless they are aligned widely.
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
-  const bool is_large = bytes >= 2 * kHugePage;
+  const std::size_t alignment = bytes >= 16 * kHugePage ? kHugePage : 64;
   void* memory = nullptr;
-  if (posix_memalign(&memory, is_large ? kHugePage : 64, std::max<std::size_t>(bytes, 1)) != 0) {
+  if (posix_memalign(&memory, alignment, std::max<std::size_t>(bytes, 1)) != 0) {
     throw std::bad_alloc();
   }
 #ifdef __linux__
-  if (is_large) madvise(memory, bytes, MADV_HUGEPAGE);
+  if (bytes >= 2 * kHugePage) {
+    const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(memory) % kHugePage;
+    madvise(static_cast<char*>(memory) + skipped, bytes - skipped, MADV_HUGEPAGE);
+  }
 #endif
   return memory;
 }
