@@ -55,7 +55,8 @@ class Accelerator {
       const Change& change = history_[k];
       way -= (shares[k] + inner(change.gradient, way) / change.curvature) * change.move;
     }
-    return inner(way, slope.gradient) < 0 ? way : slope.step;
+    if (inner(way, slope.gradient) < 0) return way;
+    return slope.step;
   }
 
   void learn(Axes move, const Slope& before, const Slope& after) {
@@ -118,7 +119,11 @@ Slope slope_at(const Axes& reference, const Survey& survey, const Specimens& spe
     slope.gradient = transformed(metric, centred(reference, specimens.weights())) - pull;
     slope.step = transformed(-power(metric, -1), slope.gradient);
   } else if (!specimens.has_gaps()) {
-    slope.gradient = totals.metric[0] * centred(reference, specimens.weights()) - gain * pull;
+    const Eigen::Vector3d middle = centroid(reference, specimens.weights());
+    for (Index a = 0; a < dims; ++a) {
+      slope.gradient.row(a) =
+          totals.metric[0] * (reference.row(a).array() - middle[a]) - gain * pull.row(a).array();
+    }
     slope.step = slope.gradient * (-1 / totals.metric[0]);
   } else if (method.fit == Fit::affine_data) {
     set_landmark_slopes(reference, survey, slope);

@@ -17,8 +17,9 @@ using kernels::kMostLanes;
 class Target {
  public:
   Target(const Axes& reference, const Weights& weights, Index step, Method method)
-      : rows_({2 * reference.rows(), step}, 0.0) {
+      : rows_({2 * reference.rows(), step}) {
     const Index dims = reference.rows(), landmarks = reference.cols();
+    rows_.matrix().rightCols(step - landmarks).setZero();
     rows_.matrix().topLeftCorner(dims, landmarks) = reference;
     rows_.matrix().bottomLeftCorner(dims, landmarks) =
         reference.array().rowwise() * weights.array();
@@ -39,14 +40,13 @@ void add(double (&total)[9], const double (&part)[9]) {
   for (int k = 0; k < 9; ++k) total[k] += part[k];
 }
 
-void add_survey(Survey& total, const Survey& part) {
-  total.sums += part.sums;
-  total.totals.shown += part.totals.shown;
-  total.totals.explained += part.totals.explained;
-  total.totals.mirrored += part.totals.mirrored;
-  add(total.totals.metric, part.totals.metric);
-  add(total.totals.stretch, part.totals.stretch);
-  for (const int side : {0, 1}) add(total.totals.turn[side], part.totals.turn[side]);
+void add(kernels::FitTotals& total, const kernels::FitTotals& part) {
+  total.shown += part.shown;
+  total.explained += part.explained;
+  total.mirrored += part.mirrored;
+  add(total.metric, part.metric);
+  add(total.stretch, part.stretch);
+  for (const int side : {0, 1}) add(total.turn[side], part.turn[side]);
 }
 
 }  // namespace
@@ -142,25 +142,41 @@ void Specimens::require_usable(Method method) const {
   }
 }
 
+/// Each pass starts at the end where the last one stopped, which is still in cache.
+template <class Task>
+void Specimens::sweep(Index parts, const Task& task) const {
+  const bool is_backward = parts > 1 && (was_backward_ = !was_backward_);
+  parallel_for(parts, [&](Index i) { task(is_backward ? parts - 1 - i : i); });
+}
+
 Survey Specimens::survey(const Axes& reference, Method method, Index most) const {
   const Target target(reference, weights_, set_.step, method);
-  const Index stride = ceil_div(count(), most);
-  const auto survey_part = [&](Index begin, Index end) {
-    Array<double> sums({kernels::sum_rows(dims(), has_gaps(), method.fit), set_.step}, 0.0);
-    Array<double> scratch({kernels::fit_scratch(dims(), set_.step)});
-    Survey part;
-    with_isa([&](auto isa) {
-      kernels::Procrustes<isa>::survey(set_, {begin * stride, (end - 1) * stride + 1, stride},
-                                       target.view, sums.data(), part.totals, scratch.data());
-    });
-    part.sums = sums.matrix().leftCols(landmarks());
-    return part;
-  };
+  const Index stride = ceil_div(count(), most), surveyed = ceil_div(count(), stride);
+  const Index rows = kernels::sum_rows(dims(), has_gaps(), method.fit);
   // A power of two of parts shares out evenly over the usual numbers of cores.
-  const Index surveyed = ceil_div(count(), stride);
   Index parts = 1;
   while (parts < 64 && 2 * parts * grain() <= surveyed) parts *= 2;
-  return parallel_sum(surveyed, grain(), survey_part, add_survey, parts);
+  Array<double> sums({parts, rows, set_.step});
+  std::vector<kernels::FitTotals> totals(parts);
+  sweep(parts, [&](Index part) {
+    const Index first = surveyed * part / parts, last = surveyed * (part + 1) / parts - 1;
+    Array<double> scratch({kernels::fit_scratch(dims(), set_.step)});
+    sums.item(part).setZero();
+    with_isa([&](auto isa) {
+      kernels::Procrustes<isa>::survey(set_, {first * stride, last * stride + 1, stride},
+                                       target.view, sums.row(part), totals[part], scratch.data());
+    });
+  });
+
+  Survey survey{RowMatrix<double>(rows, landmarks())};
+  for (const auto& part : totals) add(survey.totals, part);
+  parallel_chunks(landmarks(), grain_for(32 * parts * rows), [&](Index begin, Index end) {
+    auto total = survey.sums.middleCols(begin, end - begin);
+    total = sums.item(0).middleCols(begin, end - begin);
+    for (Index part = 1; part < parts; ++part)
+      total += sums.item(part).middleCols(begin, end - begin);
+  });
+  return survey;
 }
 
 AlignedShapes Specimens::place(const Axes& reference, Method method) const {
@@ -174,7 +190,8 @@ AlignedShapes Specimens::place(const Axes& reference, Method method) const {
     Array<ElementOf<decltype(given)>> points(shapes_.shape());
     const kernels::FitOutput output{points.data(), placed.linear.data(), placed.translations.data(),
                                     placed.distances.data()};
-    parallel_chunks(count(), grain(), [&](Index begin, Index end) {
+    sweep(ceil_div(count(), grain()), [&](Index part) {
+      const Index begin = part * grain(), end = std::min(begin + grain(), count());
       Array<double> scratch({kernels::fit_scratch(dims(), set_.step)});
       with_isa([&](auto isa) {
         kernels::Procrustes<isa>::place(set_, {begin, end, 1}, target.view, output, scratch.data());

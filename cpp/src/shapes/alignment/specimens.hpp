@@ -61,12 +61,15 @@ class Specimens {
  private:
   const double* outline(Index shape) const { return outlines_.row(shape); }
   Index grain() const;
+  template <class Task>
+  void sweep(Index parts, const Task& task) const;
 
   ArrayView shapes_;
   Weights weights_;
   Index weighted_;  // how many weights are positive
   Array<double> padded_weights_, outlines_;
   kernels::ShapeSet set_;
+  mutable bool was_backward_ = false;  // so passes that are split up must not run side by side
 };
 
 }  // namespace viewfold::alignment

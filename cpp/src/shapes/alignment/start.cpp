@@ -15,6 +15,7 @@ Axes best_of(const std::vector<Axes>& candidates, const Specimens& specimens, Me
              Index sample) {
   std::vector<Slope> slopes(candidates.size());
   const auto count = static_cast<Index>(candidates.size());
+  // A survey of all the shapes is parallel in itself.
   const Index grain =
       sample < specimens.count() ? grain_for(16 * sample * candidates[0].size()) : count;
   parallel_chunks(count, grain, [&](Index begin, Index end) {
