@@ -62,18 +62,13 @@ void outline_shapes(const ShapeSet& set, ShapeRange range, double* outlines) {
 /// `tallies` to the others.
 template <int d, int extra>
 VIEWFOLD_INLINE void add_shape(const ShapeSet& set, const FitBatch<d>& batch, Index lane,
-                               const Doubles* tallies, double* sums, Index upcoming) {
+                               const Doubles* tallies, double* sums) {
   const Index step = set.step, landmarks = set.landmarks;
   const double* rows = batch.staged(lane);
   const LaneMatrix<d> pull = repeated(batch.pull, lane);
   Doubles tally[extra + 1];
   VIEWFOLD_EACH(k, extra) tally[k] = broadcast(tallies[k][lane]);
-  // This loop runs in cache, so it has time to fetch a shape of the next batch.
-  const Index point_bytes = d * (set.is_float ? sizeof(float) : sizeof(double));
-  const char* const points = static_cast<const char*>(set.points);
   for (Index j = 0; j < landmarks; j += kWidth) {
-    VIEWFOLD_EACH(line, (d * kWidth + 7) / 8)
-    prefetch(points, (upcoming * landmarks + j) * point_bytes + 64 * line);
     const LaneVector<d> point = load_axes<d>(rows + j, step);
     VIEWFOLD_EACH(a, d) {
       Doubles sum = load(sums + a * step + j);
@@ -91,10 +86,9 @@ VIEWFOLD_INLINE void add_shape(const ShapeSet& set, const FitBatch<d>& batch, In
 }
 
 template <int d, int extra>
-void add_batch(const ShapeSet set, const FitBatch<d>& batch, ShapeRange rest,
-               const Doubles* tallies, double* sums) {
+void add_batch(const ShapeSet set, const FitBatch<d>& batch, const Doubles* tallies, double* sums) {
   for (Index lane = 0, count = batch.count; lane < count; ++lane) {
-    add_shape<d, extra>(set, batch, lane, tallies, sums, rest.begin + lane * rest.stride);
+    add_shape<d, extra>(set, batch, lane, tallies, sums);
   }
 }
 
@@ -135,11 +129,11 @@ void survey_shapes(const ShapeSet& set, ShapeRange range, const FitTarget& targe
     VIEWFOLD_EACH(a, d) tallies[filled++] = inner(metric[a], batch.anchor);
     VIEWFOLD_EACH(a, d) for (int b = a; b < d; ++b) tallies[filled++] = metric[a][b];
     if (!set.has_gaps) {
-      add_batch<d, 0>(set, batch, range, tallies, sums);
+      add_batch<d, 0>(set, batch, tallies, sums);
     } else if (is_in_data_space) {
-      add_batch<d, kFullTally>(set, batch, range, tallies, sums);
+      add_batch<d, kFullTally>(set, batch, tallies, sums);
     } else {
-      add_batch<d, d + 1>(set, batch, range, tallies, sums);
+      add_batch<d, d + 1>(set, batch, tallies, sums);
     }
   }
   totals.shown += sum_lanes(shown);

@@ -36,7 +36,7 @@ VIEWFOLD_INLINE LaneMatrix<d> repeated(const LaneMatrix<d>& m, Index lane) {
   return copies;
 }
 
-inline constexpr Index kPrefetchBytes = 4096;
+inline constexpr Index kPrefetchBytes = 16384;
 
 /// Calls visit(j, point - origin - shift, visible) on the landmarks, a vector at a time from j on.
 /// Both are zero for what is missing or past the end.
