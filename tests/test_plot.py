@@ -106,6 +106,18 @@ def test_reconstructions_stay_in_register_and_ring_what_was_hidden(bodies):
     assert_allclose(drawn(ax, "hidden"), drawn(ax, "reconstruction")[[1, 5]])
 
 
+def test_reconstructions_of_several_models_share_a_panel(bodies):
+    truth, first, second = bodies[[0, 50, 100], :, :2]
+    ax = vf.plot.reconstructions(truth, {"first": first, NOT_MATH: second})
+    all_three = np.vstack([drawn(ax, label) for label in ("truth", "first", NOT_MATH)])
+    assert_allclose(
+        normalised(all_three), normalised(np.vstack([truth, first, second])), atol=1e-12
+    )
+    ax.figure.canvas.draw()
+    with pytest.raises(ValueError, match="1 to 4 models"):
+        vf.plot.reconstructions(truth, {})
+
+
 def test_aligned_shows_every_point_in_the_fits_units(bodies):
     fit = vf.gpa(bodies[:20], transform="rigid")
     *clouds, _, reference = (line.get_xydata() for line in vf.plot.aligned(fit).lines)

@@ -100,7 +100,7 @@ def legend_below(ax: Axes) -> None:
     legend = ax.legend(
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        ncols=3,
+        ncols=6,
         frameon=False,
         fontsize="small",
         handletextpad=0,
@@ -108,6 +108,8 @@ def legend_below(ax: Axes) -> None:
     )
     for marker in legend.get_lines():
         marker.set_markersize(6)
+    for text in legend.get_texts():
+        text.set(**PLAIN_TEXT)
 
 
 def colour_bar(ax: Axes, dots: Any, label: str) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_POINTS = 100_000
+_MODEL_COLOURS = (canvas.BLUE, "#e69f00", "#009e73", "#cc79a7")
 
 
 def shapes(
@@ -62,7 +63,7 @@ def shapes(
 
 def reconstructions(
     truth: ArrayLike,
-    reconstructed: ArrayLike,
+    reconstructed: ArrayLike | Mapping[str, ArrayLike],
     *,
     hidden: ArrayLike | None = None,
     edges: ArrayLike | None = None,
@@ -76,7 +77,8 @@ def reconstructions(
     Parameters
     ----------
     truth, reconstructed : array_like, (n, landmarks, 2 or 3) or one shape
-        Each pair is scaled to fill its panel.
+        Each pair is scaled to fill its panel. To compare up to four models, pass a dict from
+        their labels to their reconstructions.
     hidden : array_like of bool, (n, landmarks) or (landmarks,), optional
         The landmarks that the model did not see, which get a ring. Those that are NaN in `truth`
         always do.
@@ -91,10 +93,17 @@ def reconstructions(
     >>> ax = vf.plot.reconstructions(seen, model.reconstruct(seen), edges=vf.skeleton.EDGES)
     """
     true = canvas.flat_shapes(truth, "truth", plane)
-    fitted = canvas.flat_shapes(reconstructed, "reconstructed", plane)
-    if np.shape(truth) != np.shape(reconstructed):
-        sizes = f"{np.shape(truth)} and {np.shape(reconstructed)}"
-        raise ValueError(f"truth and reconstructed must have the same shape; got {sizes}")
+    given = (
+        reconstructed if isinstance(reconstructed, Mapping) else {"reconstruction": reconstructed}
+    )
+    if not 0 < len(given) <= len(_MODEL_COLOURS):
+        most = len(_MODEL_COLOURS)
+        raise ValueError(f"reconstructed must hold 1 to {most} models' fits; got {len(given)}")
+    fits = [canvas.flat_shapes(each, "reconstructed", plane) for each in given.values()]
+    for each in given.values():
+        if np.shape(truth) != np.shape(each):
+            sizes = f"{np.shape(truth)} and {np.shape(each)}"
+            raise ValueError(f"truth and reconstructed must have the same shape; got {sizes}")
     canvas.require_few(len(true), "truth")
     pairs = canvas.checked_edges(edges, true.shape[1])
     ringed = np.isnan(true).any(axis=2)
@@ -104,15 +113,20 @@ def reconstructions(
             raise ValueError(f"hidden must be booleans of shape {true.shape[:2]}, or one row")
         ringed = ringed | mask
 
-    both = np.stack([true, fitted])
-    sizes = (np.fmax.reduce(both, axis=(0, 2)) - np.fmin.reduce(both, axis=(0, 2))).max(axis=1)
-    both /= np.where(sizes > 0, sizes, 1)[:, None, None]
-    ax, [true, fitted] = canvas.shape_grid(ax, both, columns, titles)
-    canvas.draw_shapes(ax, true, pairs, canvas.GREY, "truth", weight=1.5)
-    canvas.draw_segments(ax, true, fitted, color=canvas.DARK, linewidth=0.5)
-    canvas.draw_shapes(ax, fitted, pairs, canvas.BLUE, "reconstruction", weight=0.85)
+    layers = np.stack([true, *fits])
+    extents = np.fmax.reduce(layers, axis=(0, 2)) - np.fmin.reduce(layers, axis=(0, 2))
+    layers /= np.where(extents.any(axis=1), extents.max(axis=1), 1)[:, None, None]
+    ax, layers = canvas.shape_grid(ax, layers, columns, titles)
+    canvas.draw_shapes(ax, layers[0], pairs, canvas.GREY, "truth", weight=1.5)
+    weights = np.linspace(0.85 if len(fits) == 1 else 1.1, 0.55, len(fits))  # none hides another
+    for label, fitted, colour, weight in zip(
+        given, layers[1:], _MODEL_COLOURS, weights, strict=False
+    ):
+        canvas.draw_segments(ax, layers[0], fitted, color=canvas.DARK, linewidth=0.5)
+        canvas.draw_shapes(ax, fitted, pairs, colour, str(label), weight)
     if ringed.any():
-        ax.plot(*fitted[ringed].T, "o", color=canvas.ORANGE, fillstyle="none", ms=7, label="hidden")
+        rings = layers[1:, ringed].reshape(-1, 2)
+        ax.plot(*rings.T, "o", color=canvas.ORANGE, fillstyle="none", ms=7, label="hidden")
     canvas.legend_below(ax)
     return ax
 
