@@ -1,0 +1,3 @@
+from benchmarks.experiments.command import main
+
+main()
