@@ -43,7 +43,7 @@ def _read_cmu(files, least, what):
     spread, middles = [], []
     for file in files:
         try:
-            frames = vf.io.read_landmarks(file, names=vf.skeleton.CMU_AMC).complete().points
+            frames = vf.io.read_landmarks(file, names=vf.skeleton.CMU_AMC).without_gaps().points
         except ValueError as error:
             print(f"Left out: {error}", file=sys.stderr)
             continue
