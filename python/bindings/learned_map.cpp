@@ -15,8 +15,8 @@ void bind_learned_map(py::module_& module) {
       .def_property_readonly("candidates", [](const LearnedMap& map) {
         py::list rows;
         for (const Candidate& c : map.candidates()) {
-          rows.append(py::make_tuple(c.kind, c.dim, c.neighbours, c.power, c.width, c.ridge,
-                                     c.loo_error, c.share));
+          rows.append(py::make_tuple(c.kind, c.dim, c.neighbours, c.power, c.shift, c.width,
+                                     c.ridge, c.loo_error, c.share));
         }
         return rows;
       });

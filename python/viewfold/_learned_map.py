@@ -23,6 +23,8 @@ class Candidate(NamedTuple):
         Of each node in the graph.
     power : int
         Of the energy: a higher one asks for a smoother map.
+    shift : float
+        Added to the energy, which limits how far a pair reaches.
     width : float
         Of the Gaussian kernel, in X's units.
     ridge : float
@@ -37,6 +39,7 @@ class Candidate(NamedTuple):
     dim: int
     neighbours: int
     power: int
+    shift: float
     width: float
     ridge: float
     loo_error: float

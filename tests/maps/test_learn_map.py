@@ -78,6 +78,24 @@ def test_a_loop_that_nearly_touches_itself():
     assert vf.metrics.angular_error(mapping.predict(X), angles, degrees=True).max() < 0.5
 
 
+def test_flat_and_separate_parts_do_not_drown_the_detail(rng):
+    """Both cost almost no energy, so they could take all of the squared charts' precision."""
+    places, side = rng.random((3000, 2)), rng.integers(0, 2, 3000)
+    y = np.sin(9 * places[:, 0]) * np.cos(7 * places[:, 1]) + side
+    mapping = vf.learn_map(places + 9 * side[:, None], y, first_rows(300), dim=2)
+    plain, squared = sorted(
+        (c.power, c.loo_error) for c in mapping.candidates if (c.dim, c.neighbours) == (2, 7)
+    )
+    assert squared[1] < plain[1] < 0.1
+
+
+def test_a_long_curve_keeps_its_precision(rng):
+    t = rng.random(4000)
+    X = (3 + 22 * t)[:, None] * np.c_[np.cos(22 * t), np.sin(22 * t)]
+    mapping = vf.learn_map(X, np.sin(40 * t), first_rows(90))
+    assert np.abs(mapping.predict(X) - np.sin(40 * t)).mean() < 0.005
+
+
 def test_a_part_without_pairs_is_left_to_the_kernel(rng):
     latent = rng.random((600, 2)) + np.repeat([[0, 0], [1.6, 0]], [500, 100], axis=0)
     X, Y = embed(latent, 9, rng, 0.7), embed(latent, 3, rng, 0.7) + rng.normal(0, 0.02, (600, 3))

@@ -38,7 +38,8 @@ def covariance(x, candidate):
     if candidate.kind == "kernel":
         return np.exp(-cdist(x, x, "sqeuclidean") / (2 * candidate.width**2))
     constant = np.full((len(x), len(x)), 1 / len(x))
-    inverse = np.linalg.inv(energy(x, candidate) + constant) - constant
+    shifted = energy(x, candidate) + candidate.shift * np.eye(len(x))
+    inverse = np.linalg.inv(shifted + constant) - constant / (1 + candidate.shift)
     return np.linalg.matrix_power(inverse, candidate.power)
 
 

@@ -38,6 +38,7 @@ struct Candidate {
   Index dim = 0;         // of charts and curves
   Index neighbours = 0;  // of each node in the graph
   Index power = 0;       // of the energy: a higher one asks for a smoother map
+  double shift = 0;      // added to the energy, which limits how far a pair reaches
   double width = 0;      // of the Gaussian kernel, in X's units
   double ridge = 0;      // over the prior's mean variance at the pairs
   double loo_error = 0;

@@ -27,7 +27,7 @@ Cholesky::Cholesky(Elimination plan) : plan_(std::move(plan)) {
   for (Panel& panel : panels_) panel.values = std::exchange(next, next + extent(panel));
 }
 
-std::optional<Cholesky> Cholesky::of(const SparseMatrix& matrix, Index most_entries) {
+std::optional<Cholesky> Cholesky::of(const SparseMatrix& matrix, double shift, Index most_entries) {
   std::optional<Elimination> plan = plan_elimination(matrix, most_entries);
   if (!plan) return std::nullopt;
   Cholesky result(std::move(*plan));
@@ -42,6 +42,7 @@ std::optional<Cholesky> Cholesky::of(const SparseMatrix& matrix, Index most_entr
         if (column < panel.columns[i]) continue;
         panel.values[i * panel.step + place[column]] = matrix.values[at];
       }
+      panel.values[i * panel.step + i] += shift;
     }
   }
   if (!result.factor()) return std::nullopt;

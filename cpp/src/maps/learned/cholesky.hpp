@@ -11,9 +11,9 @@ using kernels::kSolveWidth;
 /// A = U^T U, with the rows and columns of a sparse A reordered by position().
 class Cholesky {
  public:
-  /// Returns nothing if the matrix is not positive definite, or U would exceed `most_entries`.
-  static std::optional<Cholesky> of(const SparseMatrix& matrix, Index most_entries);
-  /// Factors matrix + shift * I, in its own order.
+  /// Factors matrix + shift * I. Returns nothing if that is not positive definite, or if U would
+  /// exceed `most_entries`.
+  static std::optional<Cholesky> of(const SparseMatrix& matrix, double shift, Index most_entries);
   static std::optional<Cholesky> of(const Array<double>& matrix, double shift);
 
   Cholesky(Cholesky&&) = default;

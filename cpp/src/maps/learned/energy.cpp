@@ -136,8 +136,7 @@ Terms curve_terms(const Graph& graph, const std::vector<Edge>& edges, bool even)
   return terms;
 }
 
-/// Joins what the terms leave apart: by the graph's shortest edges, and last by mere threads,
-/// which leave each part of the graph all but free.
+/// Joins what the terms leave apart, by the graph's shortest edges.
 void connect(const Graph& graph, Terms& terms) {
   DisjointSets sets(graph.size());
   Index parts = graph.size();
@@ -149,9 +148,6 @@ void connect(const Graph& graph, Terms& terms) {
   if (parts == 1) return;
   for (const Edge& edge : graph.edges()) {
     if (sets.join(edge.from, edge.to)) terms.links.push_back({edge.from, edge.to, kBridge});
-  }
-  for (Index i = 1; i < graph.size(); ++i) {
-    if (sets.join(0, i)) terms.links.push_back({0, i, kTension});
   }
 }
 

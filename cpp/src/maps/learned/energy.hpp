@@ -20,8 +20,9 @@ struct Design {
   }
 };
 
-/// A symmetric positive semi-definite matrix that sends only constants to zero, or nothing if the
-/// graph has no such energy. Charts need their patches measured.
+/// A symmetric positive semi-definite matrix that sends to zero only what is constant on each
+/// part of the graph, or nothing if the graph has no such energy. Charts need their patches
+/// measured.
 std::optional<SparseMatrix> build_energy(const Graph& graph, const Design& design);
 
 }  // namespace viewfold::learned

@@ -109,7 +109,8 @@ Report report_on(const Problem& problem, const Poses& poses, const Level& level)
   for (const Trial& trial : level.trials) {
     const Design& design = trial.design;
     report.candidates.push_back({kKinds[static_cast<int>(design.family)], design.dim,
-                                 design.neighbours, trial.power, trial.width, trial.fit.ridge,
+                                 design.neighbours, trial.power, trial.shift, trial.width,
+                                 trial.fit.ridge,
                                  reported_error(problem, poses, trial.fit.left_out), trial.share});
   }
   std::stable_sort(report.candidates.begin(), report.candidates.end(), [](auto& a, auto& b) {

@@ -17,10 +17,8 @@ void centre_columns(Array<double>& block) {
 
 }  // namespace
 
-std::optional<Green> Green::of(SparseMatrix energy, Index most_entries) {
-  // Tying one node down removes the constants, and leaves E^+ unchanged on centred vectors.
-  for (Index at = 0; at < energy.starts[1]; ++at) energy.values[at] += energy.columns[at] == 0;
-  std::optional<Cholesky> factor = Cholesky::of(energy, most_entries);
+std::optional<Green> Green::of(const SparseMatrix& energy, double shift, Index most_entries) {
+  std::optional<Cholesky> factor = Cholesky::of(energy, shift, most_entries);
   if (!factor) return std::nullopt;
   return Green(std::move(*factor));
 }

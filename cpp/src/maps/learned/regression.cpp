@@ -11,18 +11,15 @@ namespace {
 
 using Row = Eigen::RowVectorXd;
 
-/// Rounding in the kernel's entries reaches the predictions magnified by those entries over the
-/// ridge. This much keeps it near 1e-7.
-constexpr double kLeastRidge = 5e-10;
-
 /// Tries ridges, as powers of ten, and keeps the best fit.
 template <class Fit>
 class RidgeSearch {
  public:
   RidgeSearch(const Fit& fit, double least) : fit_(fit), least_(std::log10(least)) {}
 
-  /// Steps down by factors of 100 until the error has clearly turned or settled, then halves the
-  /// step. From a `start`, it only goes downhill by factors of 10.
+  /// Steps down by factors of 100 until the error has settled, then halves the step. A rise on
+  /// the way may be passing, where a few modes outweigh the rest. From a `start`, it only goes
+  /// downhill by factors of 10.
   std::optional<Regression> run(double start) && {
     if (start > 0 && error_at(std::log10(start)) < HUGE_VAL) {
       if (!descend(-1)) descend(1);
@@ -54,7 +51,7 @@ class RidgeSearch {
   bool sweep() {
     for (double exponent = 0, last = HUGE_VAL;; exponent -= 2) {
       const double error = error_at(exponent);
-      if (!best_ || error > 1.1 * best_->error) return best_.has_value();
+      if (error == HUGE_VAL) return best_.has_value();
       if (exponent <= -6 && std::abs(error - last) <= 1e-3 * error) return exponent != exponent_;
       last = error;
     }
@@ -76,7 +73,7 @@ class RidgeSearch {
 /// With H the centring matrix, the coefficients are (H K H + ridge)^+ H y, and a residual left out
 /// is its coefficient over that inverse's diagonal entry (Rippa, 1999).
 std::optional<Regression> regress_exactly(Array<double> kernel, const Array<double>& centred,
-                                          Index probes, double start) {
+                                          Index probes, Ridges ridges) {
   // Reversed, the probes come last, where the inverse's diagonal costs least.
   std::reverse(kernel.begin(), kernel.end());
   auto K = kernel.matrix();
@@ -86,7 +83,7 @@ std::optional<Regression> regress_exactly(Array<double> kernel, const Array<doub
   }
   const Row means = K.rowwise().mean();
   const double variance = K.trace() / n, scale = variance - means.mean();
-  if (!(scale > kLeastRidge * variance)) return std::nullopt;
+  if (!(scale > ridges.least * variance)) return std::nullopt;
   // The constant vector gets the eigenvalue `scale`, which keeps the matrix well conditioned.
   for (Index i = 0; i < K.rows(); ++i) {
     K.row(i).array() -= means.array() + (means[i] - means.mean() - scale / n);
@@ -105,7 +102,8 @@ std::optional<Regression> regress_exactly(Array<double> kernel, const Array<doub
     }
     return fit;
   };
-  std::optional<Regression> best = RidgeSearch(fit_at, kLeastRidge * variance / scale).run(start);
+  std::optional<Regression> best =
+      RidgeSearch(fit_at, ridges.least * variance / scale).run(ridges.start);
   if (!best) return best;
   auto coefficients = best->coefficients.matrix();
   coefficients.rowwise() -= Row(coefficients.colwise().mean());
@@ -116,7 +114,7 @@ std::optional<Regression> regress_exactly(Array<double> kernel, const Array<doub
 
 /// Ridge regression on the features U^-T k(x), where U^T U is the kernel among the centres.
 std::optional<Regression> regress_on_centres(Array<double> kernel, const Array<double>& centred,
-                                             Index probes, double start) {
+                                             Index probes, Ridges ridges) {
   const Index points = kernel.rows(), centres = kernel.cols(), outputs = centred.cols();
   Array<double> among({centres, centres}), features({centres, points});
   among.matrix() = kernel.matrix().topRows(centres);
@@ -151,7 +149,8 @@ std::optional<Regression> regress_on_centres(Array<double> kernel, const Array<d
     fit.left_out.matrix().array().colwise() /= kept;
     return fit;
   };
-  std::optional<Regression> best = RidgeSearch(fit_at, kLeastRidge * variance / scale).run(start);
+  std::optional<Regression> best =
+      RidgeSearch(fit_at, ridges.least * variance / scale).run(ridges.start);
   if (!best) return best;
   whitening->solve(best->coefficients, Cholesky::Pass::backward);
   best->offset = Array<double>({1, outputs}, 0);
@@ -162,13 +161,13 @@ std::optional<Regression> regress_on_centres(Array<double> kernel, const Array<d
 }  // namespace
 
 std::optional<Regression> regress(Array<double> kernel, const Array<double>& targets, Index probes,
-                                  double ridge) {
+                                  Ridges ridges) {
   const auto fitted = targets.matrix().topRows(kernel.rows());
   const Row mean = fitted.colwise().mean();
   Array<double> centred({kernel.rows(), targets.cols()});
   centred.matrix() = fitted.rowwise() - mean;
   const auto method = kernel.rows() == kernel.cols() ? regress_exactly : regress_on_centres;
-  std::optional<Regression> fit = method(std::move(kernel), centred, probes, ridge);
+  std::optional<Regression> fit = method(std::move(kernel), centred, probes, ridges);
   if (fit) fit->offset.matrix() += mean;
   return fit;
 }

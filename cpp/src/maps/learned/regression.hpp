@@ -16,12 +16,17 @@ struct Regression {
   double error = 0;            // the mean length of the rows of left_out
 };
 
+struct Ridges {
+  double least;      // over the mean of the kernel's diagonal
+  double start = 0;  // if not 0, an earlier Regression::ridge to search from
+};
+
 /// Fits the first kernel.rows() targets. The columns of `kernel` are the centres, which are the
 /// first points. If they are not all of them, the function is confined to the centres' span
 /// (subset of regressors). The first `probes` points are left out in turn. Returns nothing for a
-/// kernel that cannot tell the points apart. A ridge, if given, starts the search.
+/// kernel that cannot tell the points apart.
 std::optional<Regression> regress(Array<double> kernel, const Array<double>& targets, Index probes,
-                                  double ridge = 0);
+                                  Ridges ridges);
 
 /// The mean length of the rows.
 double mean_length(const Array<double>& rows);

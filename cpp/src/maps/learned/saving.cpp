@@ -49,10 +49,11 @@ void put_report(ModelFile& file, const Report& report) {
   const auto count = static_cast<Index>(report.candidates.size());
   std::vector<std::string> kinds;
   Array<Index> sizes({count, 3});
-  Array<double> figures({count, 4});
+  Array<double> figures({count, 4}), shifts({count});
   for (Index i = 0; i < count; ++i) {
     const Candidate& candidate = report.candidates[i];
     kinds.push_back(candidate.kind);
+    shifts[i] = candidate.shift;
     sizes.matrix().row(i) << candidate.dim, candidate.neighbours, candidate.power;
     figures.matrix().row(i) << candidate.width, candidate.ridge, candidate.loo_error,
         candidate.share;
@@ -60,6 +61,7 @@ void put_report(ModelFile& file, const Report& report) {
   file.put_texts("candidate_kinds", std::move(kinds));
   file.put("candidate_sizes", std::move(sizes));
   file.put("candidate_figures", std::move(figures));
+  file.put("candidate_shifts", std::move(shifts));
 }
 
 Report saved_report(const ModelFile& file) {
@@ -70,12 +72,17 @@ Report saved_report(const ModelFile& file) {
   const auto count = static_cast<Index>(kinds.size());
   const Array<Index>& sizes = file.integers("candidate_sizes", {count, 3}, 0, kMost);
   const Array<double>& figures = file.array<double>("candidate_figures", {count, 4});
+  const Array<double> shifts = file.has("candidate_shifts")
+                                   ? file.array<double>("candidate_shifts", {count})
+                                   : Array<double>({count}, 0);
   for (Index i = 0; i < count; ++i) {
-    if (figures.matrix().row(i).minCoeff() < 0) file.corrupt("'candidate_figures' is negative");
+    if (figures.matrix().row(i).minCoeff() < 0 || shifts[i] < 0) {
+      file.corrupt("a candidate has a negative figure");
+    }
     const Index* size = sizes.row(i);
     const double* figure = figures.row(i);
-    report.candidates.push_back(
-        {kinds[i], size[0], size[1], size[2], figure[0], figure[1], figure[2], figure[3]});
+    report.candidates.push_back({kinds[i], size[0], size[1], size[2], shifts[i], figure[0],
+                                 figure[1], figure[2], figure[3]});
   }
   return report;
 }

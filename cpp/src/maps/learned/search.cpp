@@ -222,8 +222,8 @@ void refit_in_full(const Problem& problem, Level& level) {
   for (Trial& trial : level.trials) {
     if (!trial.green || trial.share < kLeastShare) continue;
     auto kernels = trial.green->covariances(stencils, points, centres, trial.power, trial.power);
-    if (auto fit =
-            regress(std::move(kernels[0]), problem.targets, problem.probes(), trial.fit.ridge)) {
+    if (auto fit = regress(std::move(kernels[0]), problem.targets, problem.probes(),
+                           {kLeastGraphRidge, trial.fit.ridge})) {
       trial.fit = std::move(*fit);
       trials.push_back(std::move(trial));
     }

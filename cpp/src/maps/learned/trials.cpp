@@ -9,6 +9,27 @@
 
 namespace viewfold::learned {
 
+namespace {
+
+/// Free slopes and separate parts have almost no energy, so under a power of its inverse they can
+/// drown the detail between the points in rounding. This returns the shift that prevents it, or
+/// nothing if none is needed. `kernel` is the first power.
+std::optional<double> steadying_shift(const Array<double>& kernel, Index nodes, Index power) {
+  constexpr double kSafeRange = 1e7;
+  const auto points = static_cast<double>(kernel.rows());
+  const auto variances = kernel.matrix().diagonal();
+  const std::optional<Cholesky> factor = Cholesky::of(kernel, 1e-13 * variances.maxCoeff());
+  if (!factor) return std::nullopt;
+  // A point's variance given the others is that of the modes too fine for the points to pin down.
+  const double precision = typical_distance(factor->inverse_diagonal(kernel.rows()));
+  const double finest = precision * points / static_cast<double>(nodes);
+  const double lowest = 1 / (variances.mean() * static_cast<double>(nodes));
+  const double shift = finest / std::pow(kSafeRange * points, 1 / static_cast<double>(power));
+  return shift > 3 * lowest ? std::optional(shift) : std::nullopt;
+}
+
+}  // namespace
+
 Trial kernel_trial(const Problem& problem, const Array<double>& targets, Index points,
                    Index centres, const Trial* start) {
   const Centres placed(problem.first_points(centres));
@@ -17,7 +38,7 @@ Trial kernel_trial(const Problem& problem, const Array<double>& targets, Index p
   const auto trial_at = [&](double scaled_width) {
     Trial trial{{}, 0, scaled_width * placed.unit(), nullptr, {}};
     auto fit = regress(gaussian(squared, scaled_width), targets, problem.probes(),
-                       start ? start->fit.ridge : 0);
+                       {kLeastKernelRidge, start ? start->fit.ridge : 0});
     trial.fit.error = HUGE_VAL;
     if (fit) trial.fit = std::move(*fit);
     return trial;
@@ -53,18 +74,28 @@ Trial kernel_trial(const Problem& problem, const Array<double>& targets, Index p
 
 std::vector<Trial> graph_trials(const Problem& problem, const Graph& graph, const Stencils& probes,
                                 const Design& design) {
-  std::optional<SparseMatrix> energy = build_energy(graph, design);
-  std::optional<Green> factored =
-      energy ? Green::of(std::move(*energy), kMostEntries) : std::nullopt;
-  if (!factored) return {};
-  const auto green = std::make_shared<const Green>(std::move(*factored));
+  const std::optional<SparseMatrix> energy = build_energy(graph, design);
+  if (!energy) return {};
   // The Laplacian holds first differences, where the others hold second.
-  const Index least = design.family == Family::laplacian ? 2 : 1, count = problem.probes();
-  std::vector<Array<double>> kernels = green->covariances(probes, count, count, least, least + 1);
+  const Index most = design.family == Family::laplacian ? 3 : 2, count = problem.probes();
+  double shift = 1e-12;
+  std::optional<Green> factored = Green::of(*energy, shift, kMostEntries);
+  if (!factored) return {};
+  std::vector<Array<double>> kernels = factored->covariances(probes, count, count, 1, most);
+  if (const std::optional<double> needed = steadying_shift(kernels[0], graph.size(), most)) {
+    shift = *needed;
+    factored.reset();
+    factored = Green::of(*energy, shift, kMostEntries);
+    if (!factored) return {};
+    kernels = factored->covariances(probes, count, count, 1, most);
+  }
+
+  const auto green = std::make_shared<const Green>(std::move(*factored));
   std::vector<Trial> trials;
-  for (const Index power : {least, least + 1}) {
-    if (auto fit = regress(std::move(kernels[power - least]), problem.guide, count)) {
-      trials.push_back({design, power, 0, green, std::move(*fit)});
+  for (const Index power : {most - 1, most}) {
+    if (auto fit =
+            regress(std::move(kernels[power - 1]), problem.guide, count, {kLeastGraphRidge})) {
+      trials.push_back({design, power, 0, green, std::move(*fit), shift});
     }
   }
   return trials;

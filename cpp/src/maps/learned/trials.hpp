@@ -10,12 +10,17 @@
 
 namespace viewfold::learned {
 
+// Rounding in a kernel's entries reaches the predictions magnified by those entries over the ridge.
+// A flat Gaussian would take all it is given; a graph's range of variances is bounded by its shift.
+inline constexpr double kLeastKernelRidge = 5e-10, kLeastGraphRidge = 5e-13;
+
 struct Trial {
   Design design;
   Index power = 0;                     // of the energy
   double width = 0;                    // of the kernel, in X's units
   std::shared_ptr<const Green> green;  // let go once the trial has no share
   Regression fit;
+  double shift = 0;  // added to the energy
   double share = 0;
 };
 
