@@ -127,6 +127,8 @@ def test_rotations_may_be_rounded():
     [
         (lambda: vf.Views.euler("yxz", [0, (-90, 90), 0]), r"ranges\[1\].*degrees=True"),
         (lambda: vf.Views.euler("yxz", [(0, 361), 0, 0], degrees=True), r"ranges\[0\].*full turn"),
+        (lambda: vf.Views.euler("yxz", [0, -30, 0]), r"ranges\[1\].*degrees=True"),
+        (lambda: vf.Views.euler("yxz", [(85, 90), 0, 0]), r"ranges\[0\].*degrees=True"),
         (lambda: vf.Views.euler("yxz", [0, 0, (1, 0)]), r"ranges\[2\].*lower end first"),
         (lambda: vf.Views.euler("yxz", [0, np.nan, 0]), r"ranges\[1\] must be finite"),
         (lambda: vf.Views.euler("yxz", [0, (1, 2, 3), 0]), r"ranges\[1\] must be one angle"),
