@@ -21,6 +21,18 @@ Alignment run_gpa(const ArrayView& shapes, const std::string& transform, const s
   return gpa(shapes, options);
 }
 
+py::tuple state_of(const AlignedShapes& shapes) {
+  return py::make_tuple(shapes.points, shapes.linear, shapes.translations, shapes.sizes,
+                        shapes.distances);
+}
+
+AlignedShapes from_state(const py::tuple& state) {
+  const auto doubles = [&](int field) { return state[field].cast<Array<double>>(); };
+  const auto points = state[0].cast<ArrayView>();
+  return {points.is_float() ? RealArray(points.copy<float>()) : RealArray(points.copy<double>()),
+          doubles(1), doubles(2), doubles(3), doubles(4)};
+}
+
 }  // namespace
 
 void bind_alignment(py::module_& module) {
@@ -32,7 +44,8 @@ void bind_alignment(py::module_& module) {
       .def_readonly("distances", &AlignedShapes::distances)
       .def("rotations", &AlignedShapes::rotations, kReleased)
       .def("scales", &AlignedShapes::scales, kReleased)
-      .def("reflected", &AlignedShapes::reflected, kReleased);
+      .def("reflected", &AlignedShapes::reflected, kReleased)
+      .def(py::pickle(&state_of, &from_state));
 
   py::class_<ShapePCA> pca(module, "ShapePCA");
   pca.def("mean", &ShapePCA::mean)
