@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from viewfold import _core
-from viewfold._arrays import Doubles, Floats, as_real
+from viewfold._arrays import Doubles, Floats
 from viewfold._saved import Saveable
-from viewfold._shape_arguments import as_component_count
+from viewfold._shape_arguments import as_component_count, as_queries
 from viewfold._shape_pca import ShapePCA
 
 
@@ -161,7 +161,7 @@ class Alignment(_Placed, Saveable[_core.Alignment], wraps=_core.Alignment):
         >>> np.allclose(fit.align(4 * shapes[0] + 1), fit.aligned[0])
         True
         """
-        return self._native.align(as_real(shapes, "shapes"))
+        return self._native.align(as_queries(shapes, self))
 
     def project(self, shapes: ArrayLike) -> AlignedShapes:
         """Like `align`, and also return the transforms, sizes and distances.
@@ -181,7 +181,7 @@ class Alignment(_Placed, Saveable[_core.Alignment], wraps=_core.Alignment):
         >>> vf.gpa(shapes[:6]).project(shapes[6:]).distances.shape
         (3,)
         """
-        return AlignedShapes(self._native.project(as_real(shapes, "shapes")))
+        return AlignedShapes(self._native.project(as_queries(shapes, self)))
 
     def pca(self, n_components: float | None = None) -> ShapePCA:
         """Find the principal components of the aligned shapes, in the reference's tangent space.

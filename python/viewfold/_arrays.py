@@ -1,5 +1,8 @@
 """Turns what users pass into the arrays that the C++ library reads in place."""
 
+import sys
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,11 +15,45 @@ Indices = NDArray[np.int64]
 _READ_IN_PLACE = (np.dtype(np.float64), np.dtype(np.float32))
 
 
-def _as_array(values: ArrayLike, name: str) -> NDArray[Any]:
+def _holds_masks(items: Sequence[Any], depth: int) -> bool:
+    """Whether masked arrays stand in the first `depth` levels of nested lists."""
+    for level in range(depth):
+        if level:
+            items = list(chain.from_iterable(i for i in items if isinstance(i, (list, tuple))))
+        if any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, items))):
+            return True
+    return False
+
+
+def _stacked(items: Sequence[Any], name: str) -> NDArray[Any]:
+    """Stack items with their masks, or name the first that does not fit."""
+    arrays = [as_array(item, f"{name}[{index}]") for index, item in enumerate(items)]
+    for index, array in enumerate(arrays):
+        if array.shape != arrays[0].shape:
+            raise ValueError(
+                f"{name}[{index}] has the shape {array.shape}, but {name}[0] has "
+                f"{arrays[0].shape}; they must be alike"
+            )
+    stacked: NDArray[Any] = np.ma.stack(arrays)
+    return stacked if np.ma.is_masked(stacked) else np.asarray(stacked)
+
+
+def as_array(values: Any, name: str) -> NDArray[Any]:
+    """Like ``numpy.asanyarray``, which drops the masks of a list's items and of Dask's chunks."""
+    if hasattr(values, "__dask_graph__"):
+        values = values.compute()
+    is_list = isinstance(values, (list, tuple))
     try:
-        return np.asanyarray(values)
+        array: NDArray[Any] = np.asanyarray(values)
     except ValueError as error:
+        if is_list and "inhomogeneous" in str(error):
+            return _stacked(values, name)
         raise ValueError(f"{name} must be a rectangular array of numbers: {error}") from None
+    if is_list and _holds_masks(values, array.ndim - 1):
+        return _stacked(values, name)
+    if array.dtype.kind == "O" and array.ndim == 1 and array.size and np.ndim(array[0]):
+        return _stacked(list(array), name)  # a table's column, or a MATLAB cell array
+    return array
 
 
 def is_read_in_place(values: NDArray[Any]) -> bool:
@@ -28,14 +65,20 @@ def is_read_in_place(values: NDArray[Any]) -> bool:
 def as_real(values: ArrayLike, name: str) -> Floats:
     """Return C-contiguous float32 or float64 values, copied only if need be.
 
-    Masked entries become NaN. One-byte integers, as in images, and floats of up to four bytes
-    become float32; everything else becomes float64.
+    Masked entries, None and pandas' NA become NaN. One-byte integers, as in images, and floats of
+    up to four bytes become float32; everything else becomes float64.
     """
     if type(values) is np.ndarray and is_read_in_place(values):
         return values
-    array = _as_array(values, name)
+    array = as_array(values, name)
     if array.dtype.kind not in "biufO":
         raise ValueError(f"{name} must hold real numbers; got the type {array.dtype}")
+    if array.dtype.kind == "O":
+        if array.ndim == 0:
+            raise ValueError(f"{name} must be an array of numbers; got {type(values).__name__}")
+        if pandas := sys.modules.get("pandas"):
+            array = array.copy()
+            array[pandas.isna(array)] = np.nan
     is_narrow = array.dtype.itemsize <= (4 if array.dtype.kind == "f" else 1)
     try:
         array = array.astype(np.float32 if is_narrow else np.float64, order="C", copy=False)
@@ -46,7 +89,7 @@ def as_real(values: ArrayLike, name: str) -> Floats:
 
 def as_indices(values: ArrayLike, name: str) -> Indices:
     """Return C-contiguous int64 values. Floats pass if they are whole, as read from text."""
-    array = np.asarray(_as_array(values, name))
+    array = np.asarray(as_array(values, name))
     if array.dtype.kind not in "iuf":
         raise ValueError(f"{name} must hold integers; got the type {array.dtype}")
     with np.errstate(invalid="ignore"):

@@ -11,10 +11,11 @@ from viewfold._alignment import Alignment
 from viewfold._arrays import Floats, as_real
 from viewfold._shape_arguments import as_component_count, as_count, as_names
 from viewfold._shape_model import ShapeModel
+from viewfold._shape_streams import Shapes, gathered
 
 
 def gpa(
-    shapes: ArrayLike,
+    shapes: Shapes,
     *,
     transform: Literal["similarity", "rigid", "affine"] = "similarity",
     space: Literal["data", "reference"] = "data",
@@ -28,7 +29,7 @@ def gpa(
 
     Parameters
     ----------
-    shapes : (n, landmarks, 2 or 3) array_like
+    shapes : (n, landmarks, 2 or 3) array_like, or iterable of chunks
         NaN or a mask in any coordinate marks a missing landmark.
     transform : {"similarity", "rigid", "affine"}
         A similarity gives the full Procrustes mean, of unit size. A rigid fit keeps sizes.
@@ -41,7 +42,7 @@ def gpa(
     weights : (landmarks,) array_like, optional
         A weight of 2 counts a landmark twice. With 0 it is carried along without steering the fit.
     names : iterable of str, optional
-        One for each landmark, kept in the result.
+        One for each landmark, kept in the result. Shapes read from files bring their own.
     tolerance : float, default 1e-10
         The iteration ends when the reference's estimated error is below this share of its size.
     max_iterations : int, default 2000
@@ -70,12 +71,12 @@ def gpa(
     True
     """
     native = _core.gpa(
-        as_real(shapes, "shapes"),
+        gathered(shapes),
         transform,
         space,
         reflection,
         None if weights is None else as_real(weights, "weights"),
-        as_names(names),
+        as_names(names, shapes),
         tolerance,
         None if max_iterations is None else as_count(max_iterations, "max_iterations"),
     )
@@ -89,7 +90,7 @@ def gpa(
 
 
 def complete(
-    shapes: ArrayLike, *, transform: Literal["similarity", "rigid", "affine"] = "similarity"
+    shapes: Shapes, *, transform: Literal["similarity", "rigid", "affine"] = "similarity"
 ) -> Floats:
     """Estimate missing landmarks from the visible ones and from how the other shapes vary.
 
@@ -98,7 +99,7 @@ def complete(
 
     Parameters
     ----------
-    shapes : (n, landmarks, 2 or 3) array_like
+    shapes : (n, landmarks, 2 or 3) array_like, or iterable of chunks
         NaN or a mask in any coordinate marks a missing landmark.
     transform : {"similarity", "rigid", "affine"}
         The differences between shapes that are no part of their form.
@@ -123,23 +124,23 @@ def complete(
     >>> vf.complete(shapes)[2, 2].round(6)
     array([3., 3.])
     """
-    return _core.complete(as_real(shapes, "shapes"), transform)
+    return _core.complete(gathered(shapes), transform)
 
 
 def sgpa_pca(
-    shapes: ArrayLike, n_components: float | None = None, *, names: Iterable[str] | None = None
+    shapes: Shapes, n_components: float | None = None, *, names: Iterable[str] | None = None
 ) -> ShapeModel:
     """Learn a 2-D model from 2-D shapes: affine GPA in data space, then PCA of what it leaves.
 
     Parameters
     ----------
-    shapes : (n, landmarks, 2) array_like
+    shapes : (n, landmarks, 2) array_like, or iterable of chunks
         NaN or a mask marks a missing landmark. These are first estimated, as by
         ``complete(shapes, transform="affine")``.
     n_components : int or float, default 0.99
         An int is a count, at most ``2 * landmarks - 6``. A float is a share of the variance.
     names : iterable of str, optional
-        One for each landmark, kept with the model.
+        One for each landmark, kept with the model. Shapes read from files bring their own.
 
     Returns
     -------
@@ -159,4 +160,4 @@ def sgpa_pca(
     (4, 7, 2)
     """
     count = as_component_count(n_components)
-    return ShapeModel(_core.sgpa_pca(as_real(shapes, "shapes"), count, as_names(names)))
+    return ShapeModel(_core.sgpa_pca(gathered(shapes), count, as_names(names, shapes)))

@@ -25,6 +25,9 @@ class Saveable(Generic[Native]):
     _openers: ClassVar[dict[str, Callable[[_core.ModelFile], Any]]] = {}
 
     def __init__(self, native: Native) -> None:
+        if not hasattr(native, "to_file"):
+            kind = type(self).__name__
+            raise TypeError(f"{kind} is not called directly; help(viewfold.{kind}) says what is")
         self._native = native
 
     def __init_subclass__(cls, wraps: Any = None) -> None:

@@ -1,9 +1,13 @@
 """Conversions of the arguments that the calls on landmarks share."""
 
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from viewfold._arrays import Floats, as_real
 
 _LARGEST_COUNT = 2**63 - 1
 
@@ -24,14 +28,43 @@ def as_component_count(n_components: Any) -> int | float | None:
     return as_count(n_components, "n_components, unless it is a share of the variance,")
 
 
-def as_names(names: Iterable[str] | None) -> list[str]:
-    """Return landmark names as a list, which is empty if there are none."""
+class NamedShapes(ABC):
+    """Shapes that know their landmarks' names, as those read from files do."""
+
+    names: tuple[str, ...]
+
+    @abstractmethod
+    def _reorders(self, names: Sequence[str]) -> bool:
+        """Whether these are the named landmarks, but in another order."""
+
+
+def require_order(shapes: object, names: Sequence[str] | None, owner: str) -> None:
+    """Refuse shapes whose own names show that their landmarks would be mixed up."""
+    if names and isinstance(shapes, NamedShapes) and shapes._reorders(names):
+        raise ValueError(
+            f"shapes has the landmarks of {owner} in another order; "
+            "put them in that order with its select(names)"
+        )
+
+
+def as_queries(shapes: ArrayLike, result: Any) -> Floats:
+    """Return shapes to be fitted by a result, which may have names for its landmarks."""
+    if type(shapes) is not np.ndarray:
+        require_order(shapes, result.names, f"this {type(result).__name__}")
+    return as_real(shapes, "shapes")
+
+
+def as_names(names: Iterable[str] | None, shapes: object) -> list[str]:
+    """Return the landmark names given, or else the shapes' own, or else an empty list."""
     if names is None:
-        return []
+        return list(shapes.names) if isinstance(shapes, NamedShapes) else []
+    if isinstance(names, (set, frozenset)):
+        raise ValueError("names must be in the order of the landmarks; got a set, which has none")
     if isinstance(names, (str, bytes)):
         raise ValueError(f"names must hold one string for each landmark; got {names!r}")
     listed = list(names)
     for index, name in enumerate(listed):
         if not isinstance(name, str):
             raise ValueError(f"names[{index}] must be a string; got {name!r}")
+    require_order(shapes, listed, "names")
     return listed

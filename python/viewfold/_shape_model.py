@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from viewfold import _core
 from viewfold._arrays import Doubles, Floats, as_real
 from viewfold._saved import Saveable
+from viewfold._shape_arguments import as_queries
 
 
 class Projection(NamedTuple):
@@ -166,7 +167,7 @@ class ShapeModel(Saveable[_core.ShapeModel], wraps=_core.ShapeModel):
         """
         return Projection._make(
             self._native.project(
-                as_real(shapes, "shapes"), _optional(confidences, "confidences"), _deviations(clamp)
+                as_queries(shapes, self), _optional(confidences, "confidences"), _deviations(clamp)
             )
         )
 
@@ -199,7 +200,7 @@ class ShapeModel(Saveable[_core.ShapeModel], wraps=_core.ShapeModel):
         True
         """
         return self._native.reconstruct(
-            as_real(shapes, "shapes"), _optional(confidences, "confidences"), _deviations(clamp)
+            as_queries(shapes, self), _optional(confidences, "confidences"), _deviations(clamp)
         )
 
     def synthesize(

@@ -1,8 +1,8 @@
 """Moments of 3-D shapes, gathered from arrays, streams and clusters."""
 
-import itertools
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike
 from viewfold import _core
 from viewfold._arrays import Doubles, Floats, as_real, is_read_in_place
 from viewfold._saved import Saveable
+from viewfold._shape_streams import blaming_chunk, chunks_of, is_stream
 
 Shapes3D: TypeAlias = "ArrayLike | ShapeMoments | Iterable[ArrayLike | ShapeMoments]"
 
-_VALUES_PER_CHUNK = 2**19
+_VALUES_PER_BATCH = 2**19
 _PARTS_PER_TASK = 8
 
 
@@ -86,75 +87,88 @@ def as_training(shapes: Any) -> Floats | _core.ShapeMoments:
     dask_arrays = sys.modules.get("dask.array")
     if dask_arrays and isinstance(shapes, dask_arrays.Array):
         return _reduce_with_dask(shapes)
-    if _is_stream(shapes):
-        return _reduce(_in_chunks(shapes))
-    if rows := _rows_to_convert_at_once(shapes):
-        return _reduce(shapes[start : start + rows] for start in range(0, shapes.shape[0], rows))
+    if is_stream(shapes):
+        return _reduce(chunks_of(shapes))
+    if slices := _slices_to_convert(shapes):
+        return _reduce(slices)
     return as_real(shapes, "shapes")
 
 
-def _is_stream(shapes: Any) -> bool:
-    if hasattr(shapes, "__array__") or isinstance(shapes, (str, bytes, memoryview)):
-        return False
-    if isinstance(shapes, Sequence):
-        return len(shapes) > 0 and (
-            isinstance(shapes[0], ShapeMoments) or as_real(shapes[0], "shapes[0]").ndim == 3
-        )
-    return isinstance(shapes, Iterable)
+def _batch_rows(extents: Any) -> int:
+    """How many such shapes are worth reducing at once; 0 if they cannot have moments."""
+    if len(extents) != 3 or extents[2] != 3 or not 3 <= extents[1] <= _core.MOST_MOMENT_LANDMARKS:
+        return 0
+    # Each reduction fills and adds a whole matrix, which many shapes must pay for.
+    rows: int = max(_VALUES_PER_BATCH // (3 * extents[1]), extents[1])
+    return rows
 
 
-def _rows_to_convert_at_once(shapes: Any) -> int | None:
+def _slices_to_convert(shapes: Any) -> Iterator[Any] | None:
     """Spare a long array of another type or layout, which may be on disk, a whole copy."""
     extents: Any = getattr(shapes, "shape", ())
-    if len(extents) != 3 or extents[2] != 3 or not 3 <= extents[1] <= _core.MOST_MOMENT_LANDMARKS:
+    if not _batch_rows(extents) or (isinstance(shapes, np.memmap) and is_read_in_place(shapes)):
         return None
-    if isinstance(shapes, np.memmap) and is_read_in_place(shapes):
+    rows = max(_batch_rows(extents), 8 * extents[1])  # fewer may be fitted without moments
+    if extents[0] <= rows:
         return None
-    rows: int = max(_VALUES_PER_CHUNK // (3 * extents[1]), 8 * extents[1])
-    return rows if extents[0] > rows else None
+    return (shapes[start : start + rows] for start in range(0, extents[0], rows))
 
 
-def _in_chunks(items: Iterable[Any]) -> Iterator[Any]:
-    """Pass chunks on, and stack single shapes, which one at a time would be slow."""
+def _is_empty(chunk: Any) -> bool:
+    return getattr(chunk, "shape", ())[:1] == (0,)
 
-    def extents_if_single(item: Any) -> tuple[int, ...] | None:
-        is_single = isinstance(item, np.ndarray) and item.ndim == 2 and item.size > 0
-        return item.shape if is_single else None
 
-    arrays = (as_real(item, "shapes") if isinstance(item, list) else item for item in items)
-    for extents, run in itertools.groupby(arrays, extents_if_single):
-        if extents is None:
-            yield from run
+def _batches(chunks: Iterable[Any]) -> Iterator[list[tuple[int, Any]]]:
+    """Group runs of small chunks, each with its index. Any other chunk comes alone."""
+    batch: list[tuple[int, Any]] = []
+    held = 0
+    for index, chunk in enumerate(chunks):
+        if _is_empty(chunk):
             continue
-        # Each is copied as it comes, since a reader may fill the same buffer again.
-        while batch := [as_real(shape, "shapes").copy() for shape in itertools.islice(run, 1024)]:
-            yield np.array(batch)
+        rows = _batch_rows(chunk.shape) if isinstance(chunk, np.ndarray) else 0
+        is_small = rows > 0 and (len(chunk) < chunk.shape[1] or chunk.size < _VALUES_PER_BATCH / 32)
+        if batch and (not is_small or held >= rows or chunk.shape[1] != batch[0][1].shape[1]):
+            yield batch
+            batch, held = [], 0
+        if is_small:
+            batch.append((index, chunk.copy()))  # a reader may fill the same buffer again
+            held += len(chunk)
+        else:
+            yield [(index, chunk)]
+    if batch:
+        yield batch
 
 
-def _moments_of(chunk: Any, where: str) -> ShapeMoments | None:
-    """Return None for a chunk that holds no shapes."""
-    if getattr(chunk, "shape", ())[:1] == (0,):
-        return None
-    try:
-        return chunk if isinstance(chunk, ShapeMoments) else ShapeMoments(chunk)
-    except ValueError as error:
-        raise ValueError(f"in {where}: {error}") from None
+def _plus(total: _core.ShapeMoments | None, chunk: Any) -> _core.ShapeMoments:
+    part = ShapeMoments(chunk)._native
+    return part if total is None else total.plus(part)
+
+
+def _plus_batch(
+    total: _core.ShapeMoments | None, batch: list[tuple[int, Any]]
+) -> _core.ShapeMoments:
+    if len(batch) == 1:
+        [(index, chunk)] = batch
+        with blaming_chunk(index, 0 if total is None else total.n_shapes):
+            return _plus(total, chunk)
+    with suppress(ValueError):
+        return _plus(total, np.concatenate([as_real(chunk, "shapes") for _, chunk in batch]))
+    half = len(batch) // 2  # bisect, so that the message names the chunk at fault
+    return _plus_batch(_plus_batch(total, batch[:half]), batch[half:])
 
 
 def _reduce(chunks: Iterable[Any]) -> _core.ShapeMoments:
     total = None
-    for index, chunk in enumerate(chunks):
-        start = 0 if total is None else total.n_shapes
-        part = _moments_of(chunk, where := f"chunk {index}, which starts at shape {start}")
-        if part is None:
-            continue
-        try:
-            total = part._native if total is None else total.plus(part._native)
-        except ValueError as error:
-            raise ValueError(f"in {where}: {error}") from None
+    for batch in _batches(chunks):
+        total = _plus_batch(total, batch)
     if total is None:
         raise ValueError("shapes is empty; it must hold at least one shape")
     return total
+
+
+def _moments_of(chunk: Any, index: int) -> ShapeMoments | None:
+    with blaming_chunk(index):
+        return None if _is_empty(chunk) else ShapeMoments(chunk)
 
 
 def _add_parts(*parts: ShapeMoments | None) -> ShapeMoments | None:
@@ -167,7 +181,7 @@ def _reduce_with_dask(shapes: Any) -> _core.ShapeMoments:
         raise ValueError(f"shapes must have the shape (n, landmarks, 3); got {shapes.shape}")
     delayed = sys.modules["dask"].delayed
     chunks = shapes.rechunk({1: -1, 2: -1}).to_delayed().ravel()
-    parts = [delayed(_moments_of)(chunk, f"chunk {index}") for index, chunk in enumerate(chunks)]
+    parts = [delayed(_moments_of)(chunk, index) for index, chunk in enumerate(chunks)]
     # A fixed tree, so that the sum does not depend on which worker finishes first.
     while len(parts) > 1:
         starts = range(0, len(parts), _PARTS_PER_TASK)

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 from viewfold import _core
 from viewfold._arrays import Doubles, as_real
 from viewfold._saved import Saveable
+from viewfold._shape_arguments import as_queries
 
 
 class ShapePCA(Saveable[_core.ShapePCA], wraps=_core.ShapePCA):
@@ -85,7 +86,7 @@ class ShapePCA(Saveable[_core.ShapePCA], wraps=_core.ShapePCA):
         >>> np.allclose(pca.project(2 * shapes[4] + 1), pca.scores[4])
         True
         """
-        return self._native.project(as_real(shapes, "shapes"))
+        return self._native.project(as_queries(shapes, self))
 
     def synthesize(self, scores: ArrayLike) -> Doubles:
         """Return the aligned shapes that have these scores.

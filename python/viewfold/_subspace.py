@@ -14,8 +14,9 @@ def _arguments(
     shapes: Shapes3D, views: Views, n_components: float | None, names: Iterable[str] | None
 ) -> tuple[Any, _core.Views, float | None, list[str]]:
     # The shapes come last, so that a slip in another argument does not use up a stream.
-    others = native_views(views, "views"), as_component_count(n_components), as_names(names)
-    return as_training(shapes), *others
+    domain, count = native_views(views, "views"), as_component_count(n_components)
+    listed = as_names(names, shapes)
+    return as_training(shapes), domain, count, listed
 
 
 def cspa(
@@ -39,7 +40,7 @@ def cspa(
         and keeps components of equal variance together. Components past the numerical rank of
         the data are left out.
     names : iterable of str, optional
-        One for each landmark, kept with the model.
+        One for each landmark, kept with the model. Shapes read from files bring their own.
 
     Returns
     -------

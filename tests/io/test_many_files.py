@@ -109,6 +109,20 @@ def test_the_result_is_an_array_that_pickles_and_describes_itself(samples):
     assert repr(skull) == "Landmarks(shapes=1, landmarks=3, dims=3, files=1, missing=1, axes='LPS')"
 
 
+def test_flip_y_takes_a_height_for_each_shape():
+    flipped = vf.io.flip_y(np.ones((2, 2, 2)), height=[10, 20])
+    assert_array_equal(flipped[..., 1], [[9, 9], [19, 19]])
+    with pytest.raises(ValueError, match="one for each shape"):
+        vf.io.flip_y(np.ones((3, 2, 2)), height=[10, 20])
+
+
+def test_some_shapes_are_taken_with_their_ids(samples):
+    fish = vf.io.read_landmarks(samples / "fish_wide.csv")
+    for rows in ([0, -1], slice(None, None, 2), [True, False, True]):
+        assert fish.take(rows).ids == ("perch", "roach")
+        assert_array_equal(fish.take(rows).points, fish.points[::2])
+
+
 def test_flip_y_leaves_its_input_alone():
     shapes = np.array([[[1, 2, 3]]], np.float32)
     assert_array_equal(vf.io.flip_y(shapes), np.float32([[[1, -2, 3]]]))

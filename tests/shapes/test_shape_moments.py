@@ -6,6 +6,7 @@ import pytest
 import viewfold as vf
 from benchmarks.speed.harness import peak_bytes
 from shapes.shape_samples import VIEWS, assert_close, assert_same_model, deforming
+from viewfold import _core
 
 SHAPES = deforming(2500, 14)
 MODEL = vf.cspa(SHAPES, VIEWS, 6)
@@ -43,6 +44,8 @@ def through_one_buffer(shapes):
         lambda: [vf.ShapeMoments(SHAPES[:9]), SHAPES[9:]],
         lambda: through_one_buffer(SHAPES),
         lambda: through_one_buffer(SHAPES.reshape(5, 500, 14, 3)),
+        lambda: through_one_buffer(SHAPES.reshape(500, 5, 14, 3)),
+        lambda: map(tuple, SHAPES),
         lambda: iter(SHAPES.tolist()),
         lambda: SHAPES.tolist(),
         lambda: list(SHAPES),
@@ -53,6 +56,13 @@ def through_one_buffer(shapes):
 )
 def test_every_source_gives_the_same_model(source):
     assert_same_model(vf.cspa(source(), VIEWS, 6), MODEL)
+
+
+def test_small_chunks_do_not_each_cost_a_matrix(monkeypatch):
+    additions, plus = [], _core.ShapeMoments.plus
+    monkeypatch.setattr(_core.ShapeMoments, "plus", lambda *two: additions.append(1) or plus(*two))
+    assert vf.ShapeMoments(iter(np.tile(SHAPES, (8, 1, 1)).reshape(-1, 4, 14, 3))).n_shapes == 20000
+    assert len(additions) == 1
 
 
 def test_memory_maps(tmp_path):
@@ -80,6 +90,8 @@ def with_nan():
             np.split(with_nan(), 5),
             r"chunk 2, which starts at shape 1000: shapes\[203, 4, 1\] is NaN",
         ),
+        (iter(with_nan()), r"chunk 1203, which starts at shape 1203: shapes\[0, 4, 1\] is NaN"),
+        ([SHAPES[:2], SHAPES[:2, :9]], "chunk 1.*9 landmarks to shapes of 14"),
         ([SHAPES, SHAPES[:, :9]], "chunk 1.*9 landmarks to shapes of 14"),
         ([SHAPES, SHAPES[..., :2]], "chunk 1.*must have the shape"),
         (iter([]), "shapes is empty"),

@@ -1,5 +1,6 @@
 """Transformers of shapes."""
 
+import re
 from typing import Any, Literal
 
 import numpy as np
@@ -16,6 +17,8 @@ import viewfold as vf
 from viewfold._arrays import Floats
 from viewfold.estimators._tables import FLOATS, as_table
 
+_X_COLUMN = re.compile(r"x[\W_]?\d+|x[\W_].+|.+[\W_\d]x", re.I)
+
 
 class _ShapeTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _shapes(self, X: Any, dims: int | None, *, reset: bool) -> Floats:
@@ -26,6 +29,9 @@ class _ShapeTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 raise ValueError("X is a table, so pass dims=2 or dims=3; or pass 3-axis shapes")
             if shape[0] % dims:
                 raise ValueError(f"X has {shape[0]} feature(s), but needs {dims} for each landmark")
+            first = list(getattr(self, "feature_names_in_", ())[:2])
+            if first and all(map(_X_COLUMN.fullmatch, first)):
+                raise ValueError(f"X must have the columns x1, y1, ...; it starts with {first}")
             shape = (shape[0] // dims, dims)
         if len(shape) != 2 or dims not in (None, shape[1]):
             wanted = f"(n, landmarks, {dims or '2 or 3'}) or a table"

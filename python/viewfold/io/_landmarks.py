@@ -9,12 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from viewfold._arrays import Doubles, Floats, Indices, as_real
-from viewfold.io._names import columns_of
+from viewfold._shape_arguments import NamedShapes
+from viewfold.io._names import columns_of, without_owner
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Landmarks:
+class Landmarks(NamedShapes):
     """Shapes read by `read_landmarks`. It can be passed wherever an array of shapes can.
+
+    A fit keeps its `names`, and later refuses shapes that have them in another order.
 
     Attributes
     ----------
@@ -69,7 +72,20 @@ class Landmarks:
         >>> vf.io.read_landmarks("a.csv").without_gaps().ids
         ('a',)
         """
-        kept = np.flatnonzero(~np.isnan(self.points).any(axis=(1, 2)))
+        return self.take(~np.isnan(self.points).any(axis=(1, 2)))
+
+    def take(self, rows: ArrayLike | slice) -> "Landmarks":
+        r"""Return only some shapes, chosen by their indices, a slice, or one boolean for each.
+
+        Examples
+        --------
+        >>> import pathlib, viewfold as vf
+        >>> _ = pathlib.Path("a.csv").write_text("id,x1,y1,x2,y2\na,1,2,3,4\nb,5,6,7,8")
+        >>> vf.io.read_landmarks("a.csv").take([1]).ids
+        ('b',)
+        """
+        index: Any = rows
+        kept = np.arange(len(self))[index].reshape(-1)
         return replace(
             self,
             points=self.points[kept],
@@ -77,6 +93,10 @@ class Landmarks:
             file_index=self.file_index[kept],
             scales=self.scales[kept],
         )
+
+    def _reorders(self, names: Sequence[str]) -> bool:
+        own, wanted = without_owner(self.names), without_owner(names)
+        return own != wanted and sorted(own) == sorted(wanted)
 
     def __len__(self) -> int:
         return len(self.points)
@@ -93,14 +113,14 @@ class Landmarks:
         return f"Landmarks({', '.join(facts)})"
 
 
-def flip_y(shapes: ArrayLike, height: float = 0.0) -> Floats:
+def flip_y(shapes: ArrayLike, height: ArrayLike = 0.0) -> Floats:
     """Convert between image coordinates, where y points down, and viewfold's, where it points up.
 
     Parameters
     ----------
     shapes : array_like, (..., 2 or 3)
         Only y changes, so 3-D points keep their z and change handedness.
-    height : float
+    height : float, or array_like with one for each shape
         The new y is ``height - y``.
 
     Examples
@@ -113,5 +133,8 @@ def flip_y(shapes: ArrayLike, height: float = 0.0) -> Floats:
     flipped = as_real(shapes, "shapes").copy()
     if flipped.shape[-1:] not in ((2,), (3,)):
         raise ValueError(f"shapes must be (..., 2 or 3); got {flipped.shape}")
-    flipped[..., 1] = height - flipped[..., 1]
+    heights = as_real(height, "height")
+    if heights.shape not in ((), flipped.shape[:-2]):
+        raise ValueError(f"height must be one number, or one for each shape; got {heights.shape}")
+    flipped[..., 1] = (heights[..., None] if heights.ndim else heights) - flipped[..., 1]
     return flipped

@@ -82,7 +82,7 @@ def draw_names(ax: Axes, points: Doubles, names: Sequence[str] | None) -> None:
         return
     if isinstance(names, str) or len(names) != len(points):
         raise ValueError(f"names must hold one name for each of the {len(points)} landmarks")
-    seen = ~np.isnan(points).any(axis=1)
+    seen, names = ~np.isnan(points).any(axis=1), list(names)
     for i in np.flatnonzero(seen).tolist():
         side = -1 if points[i, 0] < points[seen, 0].mean() else 1
         ax.annotate(
