@@ -62,6 +62,18 @@ def test_tps_dialects(read, text):
     assert_array_equal(specimen.points, [[[1.5, 2, 3], [4, 5, 6]]])
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("ID=a\nLM=1\n1 2\nID=b\nLM=1\n3 4", "line 1: expected LM= before its specimen's ID="),
+        ("LM=1\n1 2\nSCALE=2\nSCALE=3", "line 4: expected one SCALE= for each LM="),
+    ],
+)
+def test_tps_fields_never_go_to_another_specimen(read, text, message):
+    with pytest.raises(ValueError, match=message):
+        read("a.tps", text)
+
+
 def test_pts(samples):
     face = vf.io.read_landmarks(samples / "face.pts")
     assert face.ids == ("face",)

@@ -120,11 +120,13 @@ def test_forward_kinematics_checks_its_input(joint, motion, message):
         _core.forward_kinematics([joint], np.array(motion), True)
 
 
-def write_c3d(path, points, labels, unit="mm"):
+def write_c3d(path, points, labels, unit="mm", **outputs):
     capture = ezc3d.c3d()
     group = capture["parameters"]["POINT"]
     group["RATE"]["value"], group["UNITS"]["value"] = [100], [unit]
     group["LABELS"]["value"] = labels
+    for key, listed in outputs.items():
+        capture.add_parameter("POINT", key, listed)
     capture["data"]["points"] = np.concatenate([points.T, np.ones_like(points.T[:1])])
     capture.write(str(path))
     return path
@@ -139,6 +141,14 @@ def test_c3d_files_join_across_subjects_orders_and_units(tmp_path, rng):
     assert (both.names, both.unit) == (("HIP", "KNEE", "TOE"), "mm")
     assert_allclose(both.points, np.concatenate([points, points]), rtol=1e-6)
     assert_array_equal(vf.io.read_landmarks(tmp_path, names=["TOE"]).points, both.points[:, 2:])
+
+
+def test_a_gait_models_angles_and_forces_are_no_landmarks(tmp_path, rng):
+    points, labels = rng.normal(size=(2, 4, 3)), ["HIP", "HipAngles", "TOE", "HipForce"]
+    path = write_c3d(tmp_path / "a.c3d", points, labels, ANGLES=labels[1:2], FORCES=labels[3:])
+    markers = vf.io.read_landmarks(path)
+    assert markers.names == ("HIP", "TOE")
+    assert_allclose(markers.points, points[:, ::2], rtol=1e-6)
 
 
 def test_c3d_with_more_than_255_markers(tmp_path, rng):

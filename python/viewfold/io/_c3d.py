@@ -4,6 +4,7 @@ import math
 import struct
 from itertools import count, takewhile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from viewfold.io._reader import Content, Options
 _BLOCK = 512
 _MOST_PARAMETER_BYTES = 255 * _BLOCK
 _INTEL, _DEC, _MIPS = 84, 85, 86
+# Gait models store their outputs among the points, and list them under these keys.
+_NOT_POSITIONS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS")
 
 
 def _require_sound(parameters: bytes, order: str) -> None:
@@ -63,6 +66,12 @@ def _require_whole(path: Path) -> None:
     _require_sound(parameters, order)
 
 
+def _labels(group: Any, key: str) -> list[str]:
+    """One parameter holds 255 labels at most; LABELS2 and so on hold the rest."""
+    keys = takewhile(group.__contains__, (f"{key}{n if n > 1 else ''}" for n in count(1)))
+    return [str(label).strip() for key in keys for label in group[key]["value"]]
+
+
 def read(path: Path, options: Options) -> Content:
     ezc3d = require("ezc3d", "c3d")
     _require_whole(path)
@@ -74,9 +83,10 @@ def read(path: Path, options: Options) -> Content:
     points = np.ascontiguousarray(capture["data"]["points"][:3].T, dtype=np.float64)
     points[capture["data"]["meta_points"]["residuals"][0].T < 0] = np.nan
     group = capture["parameters"]["POINT"]
-    # One parameter holds 255 labels at most; LABELS2 and so on hold the rest.
-    keys = takewhile(group.__contains__, (f"LABELS{n if n > 1 else ''}" for n in count(1)))
-    names = [label.strip() for key in keys for label in group[key]["value"]][: points.shape[1]]
+    names = _labels(group, "LABELS")[: points.shape[1]]
     names += numbered(points.shape[1])[len(names) :]
+    if outputs := {label for key in _NOT_POSITIONS for label in _labels(group, key)}:
+        kept = [place for place, name in enumerate(names) if name not in outputs]
+        points, names = points.take(kept, axis=1), [names[place] for place in kept]
     unit = next(iter(group["UNITS"]["value"]), "") if "UNITS" in group else ""
     return Content(points, names, unit=str(unit).strip().lower() or None, is_motion=True)

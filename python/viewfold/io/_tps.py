@@ -58,16 +58,20 @@ def _specimens(lines: list[Line]) -> list[_Specimen]:
             if key == "lm3" and points and len(points[0].text.split()) != 3:
                 points[0].expected("3 coordinates")
         elif not specimens:
-            pass
+            if key in ("id", "image", "scale"):  # each would go to the specimen before its own
+                line.expected(f"LM= before its specimen's {key.upper()}=")
         elif key == "points":
             points = _points_after(lines, place, value)
             specimens[-1].curves.append(points)
         elif key in ("curves", "outlines"):
             specimens[-1].declared_curves += line.count_in(value)
         elif key == "scale" and value.lower() not in ("", "na", "nan"):
-            [specimens[-1].scale] = line.numbers_in([value], 1)
-            if specimens[-1].scale <= 0:
+            [scale] = line.numbers_in([value], 1)
+            if scale <= 0:
                 line.expected("a positive scale")
+            if not np.isnan(specimens[-1].scale) and scale != specimens[-1].scale:
+                line.expected("one SCALE= for each LM=")
+            specimens[-1].scale = scale
         else:
             specimens[-1].labels[key] = value
         place += 1 + len(points)
