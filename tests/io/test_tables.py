@@ -43,6 +43,8 @@ def test_both_forms_however_they_were_saved(samples, read, name, change):
         ("index,NoseX,NoseY,ThoraxX,ThoraxY", ("Nose", "Thorax")),
         ("id,nose x (mm),nose y (mm),ear x (mm),ear y (mm)", ("nose", "ear")),
         ("id,x,y,x,y", ("1", "2")),
+        ("x1,y1,x2,y2", ("1", "2")),
+        ("individuals,A,A,B,B\nbodyparts,ear,ear,ear,ear\ncoords,x,y,x,y", ("A:ear", "B:ear")),
         ("scorer,n,n,n,n\nbodyparts,nose,nose,ear,ear\ncoords,x,y,x,y", ("nose", "ear")),
     ],
 )
@@ -61,6 +63,12 @@ def test_wide_headings(read, header, names):
         ("id,x1,y1,x2,y2\n#1,1,2,3,4\n#2,5,6,7,8", {}),
         ("1,2,3,4\n5,6,7,8", {"dims": 2}),
         ("Two shapes\n1,2,3,4,\n5,6,7,8,", {"dims": 2}),
+        ("0,1,2,3\n1,2,3,4\n5,6,7,8", {"dims": 2}),
+        (",0,1,2,3\n0,1,2,3,4\n1,5,6,7,8", {"dims": 2}),
+        ('"","V1","V2","V3","V4"\n"1",1,2,3,4\n"2",5,6,7,8', {"dims": 2}),
+        ("Id,Sex,RawCoord1,RawCoord2,RawCoord3,RawCoord4\na,f,1,2,3,4\nb,m,5,6,7,8", {"dims": 2}),
+        ('"x1" "y1" "x2" "y2"\n"1" 1 2 3 4\n"2" 5 6 7 8', {}),
+        ("specimen,lm,x,y\na,01,1,2\na,02,3,4\nb,1.0,5,6\nb,2,7,8", {}),
         ("10 1 2 3 4\n11 5 6 7 8", {"dims": 2}),
         ("id,x,y\na,1,2\na,3,4\nb,5,6\nb,7,8", {}),
         ("Frame No,Y,X,Joint_ID\n0,4,3,10\n0,2,1,9\n1,6,5,9\n1,8,7,10", {}),
@@ -75,12 +83,60 @@ def test_layouts(read, text, options):
 
 
 @pytest.mark.parametrize(
-    "text", ["x,y\n1,2\n3,4", "1 2\n3 4", "a,1,2\nb,3,4", "label;X;Y\na;1;2\nb;3;4", "1,0 2\n3 4,0"]
+    "text",
+    [
+        "x,y\n1,2\n3,4",
+        "1 2\n3 4",
+        "a,1,2\nb,3,4",
+        "label;X;Y\na;1;2\nb;3;4",
+        "1,0 2\n3 4,0",
+        "0,1\n1.0,2.0\n3.0,4.0",
+        ",0,1\n0,1,2\n1,3,4",
+        "x,y\n,\n1,2\n\n3,4\n,\n",
+    ],
 )
 def test_a_list_of_points_is_one_shape(read, text):
     shape = read("one.txt", text)
     assert shape.ids == ("one",)
     assert_array_equal(shape.points, TWO[:1])
+
+
+@pytest.mark.parametrize("header", ['"","x","y"', "x,y", ",V1,V2"])
+def test_row_names_name_the_landmarks(read, header):
+    shape = read("t.csv", f"{header}\nnose,1,2\near,3,4")
+    assert shape.names == ("nose", "ear")
+    assert_array_equal(shape.points, TWO[:1])
+
+
+def test_landmarks_keep_their_order_when_the_first_specimen_lacks_one(read):
+    table = read("t.csv", "specimen,lm,x,y\na,p,1,1\na,r,3,3\nb,p,1,1\nb,q,2,2\nb,r,3,3")
+    assert table.names == ("p", "q", "r")
+    assert_array_equal(table.points[..., 0], [[1, nan, 3], [1, 2, 3]])
+
+
+@pytest.mark.parametrize("kind", ["Bone", "Rigid Body"])
+def test_motive_gives_named_positions_and_no_rotations(read, kind):
+    lines = [
+        "Format Version,1.23,Take Name,jump",
+        "",
+        ",Type" + f",{kind}" * 7 + ",Marker" * 3,
+        ",Name" + ",hip" * 7 + ",knee" * 3,
+        ",ID" + ",1" * 7 + ",2" * 3,
+        "," + ",Rotation" * 4 + ",Position" * 6,
+        "Frame,Time (Seconds),X,Y,Z,W,X,Y,Z,X,Y,Z",
+        "0,0.0,0,0,0,1,1,2,3,4,5,6",
+    ]
+    take = read("t.csv", "\n".join(lines))
+    assert take.names == ("hip", "knee")
+    assert_array_equal(take.points, [[[1, 2, 3], [4, 5, 6]]])
+
+
+def test_qualisys_zeros_are_gaps(read):
+    table = "Hip X,Hip Y,Hip Z,Toe X,Toe Y,Toe Z\n1,0,3,0.000,0.000,0.000".replace(",", "\t")
+    text = f"NO_OF_FRAMES\t1\nMARKER_NAMES\tHip\tToe\n{table}"
+    assert_array_equal(read("t.tsv", text).points, [[[1, 0, 3], [nan] * 3]])
+    assert not read("t.tsv", text, missing=None).points[0, 1].any()
+    assert not read("t.tsv", table).points[0, 1].any()
 
 
 def test_a_landmark_without_one_coordinate_is_missing(read):
@@ -99,6 +155,9 @@ def test_a_landmark_without_one_coordinate_is_missing(read):
         ("x,y\n1,inf", "2: expected a number"),
         ('x,y\n"1,205",7', "2: the separator in '1,205' may mark"),
         ("x;y\n1.205;7,5", "2: the separator in '1.205' may mark"),
+        ("x,y\n1,2\n,\n5,6", "3: this empty row may be a missing landmark"),
+        ("1;2\r\n;\r\n5;6", "2: this empty row may be a missing landmark"),
+        ("0,1\n3,4", "1: '0', '1' may be a point or the columns' numbers"),
         ("x,y\n", "1: the file ends before"),
         ("1,2,3,4,5,6", "1: .* pass dims=2 or 3"),
         ("1,5,6\n2,7,8", "1: .* pass dims=2 or 3"),

@@ -3,49 +3,44 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import dropwhile
-from operator import itemgetter
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
 
-from viewfold._arrays import Doubles
-from viewfold.io import _csv_header
+from viewfold.io import _csv_header, _csv_plain
 from viewfold.io._csv_header import Header
+from viewfold.io._csv_rows import (
+    body_of,
+    labels_of,
+    require_no_empty_point,
+    require_width,
+    tops,
+    values_of,
+)
 from viewfold.io._names import listing
 from viewfold.io._reader import Content, Options
-from viewfold.io._text import Row, fail, is_value, last_line, numbers, read_text, rows_of
+from viewfold.io._text import Row, fail, is_value, read_text
 
-_SEPARATORS = "\t;,| "
-_TOP_LINES = 50  # how far down the header may stand
 _MOST_GAPS = 100  # a long table fills at least one in this many of its specimens' landmarks
-_UNIT = re.compile(r"-?|[(\[][^\d]*[)\]]|units?|[uµμmc]?m|px|pixels?", re.I)
 _ASK_FOR_COLUMNS = "pass columns=(specimen column, landmark column), with None for one it lacks"
 
 
-def _tops(text: str) -> Iterator[tuple[str, list[Row]]]:
-    top = "\n".join(text.split("\n", _TOP_LINES)[:_TOP_LINES])
-    for separator in _SEPARATORS:
-        if separator in top:
-            yield separator, rows_of(top, separator)
-
-
-def _as_header(row: Row, above: Row | None) -> Header | None:
+def _as_header(row: Row, above: list[Row]) -> Header | None:
     if not row.cells[0].startswith("#"):
         return _csv_header.parse(row, above)
     with suppress(ValueError):  # a comment may be anything, even numpy.savetxt's header
-        return _csv_header.parse(Row(row.number, [row.cells[0].lstrip("# "), *row.cells[1:]]), None)
+        return _csv_header.parse(Row(row.number, [row.cells[0].lstrip("# "), *row.cells[1:]]), [])
     return None
 
 
 def _find_header(text: str) -> tuple[str, Header] | None:
     """Return the separator and the first header that is as wide as the table under it."""
     fallback = None
-    for separator, rows in _tops(text):
+    for separator, rows in tops(text):
         for i, row in enumerate(rows):
-            if header := _as_header(row, rows[i - 1] if i else None):
+            if header := _as_header(row, rows[:i]):
                 columns = next(iter(header.coordinates.values()))
                 below = rows[i + 1].cells if i + 1 < len(rows) else []
                 if all(c < len(below) and is_value(below[c]) for c in columns):
@@ -54,66 +49,28 @@ def _find_header(text: str) -> tuple[str, Header] | None:
     return fallback
 
 
-def _is_numeric(cells: list[str]) -> bool:
-    return any(cells) and all(map(is_value, cells))
-
-
-def _is_title(row: Row) -> bool:
-    return not is_value(row.cells[0]) and not any(row.cells[1:])
-
-
-def _body(text: str, separator: str, after: int) -> list[Row]:
-    rows = [row for row in rows_of(text, separator) if row.number > after]
-    # A comment has no values, unlike the row of a specimen called "#12".
-    rows = [r for r in rows if r.cells[0][:1] != "#" or _is_numeric(r.cells[-2:])]
-    if rows and all(map(_UNIT.fullmatch, rows[0].cells)):
-        del rows[0]
-    if rows and rows[-1].cells[0].lower() in ("total", "sum"):
-        del rows[-1]
-    if not rows:
-        fail(last_line(text), "the file ends before its first row of coordinates")
-    return rows
-
-
-def _require_width(rows: list[Row], least: int, most: int) -> None:
-    for number, cells in rows:
-        if len(cells) != most:
-            if len(cells) < least or any(cells[most:]):
-                fail(number, f"expected {most} fields, but found {len(cells)}")
-            cells += [""] * (most - len(cells))
-
-
-def _values(rows: list[Row], columns: list[int]) -> Doubles:
-    pick = itemgetter(*columns)
-    cells = [cell for row in rows for cell in pick(row.cells)]
-    return numbers(cells, lambda i: rows[i // len(columns)].number).reshape(len(rows), -1)
-
-
-def _labels(rows: list[Row], columns: list[int]) -> list[str]:
-    parts = [[row.cells[column] for row in rows] for column in columns]
-    return list(map(":".join, zip(*parts, strict=True))) if parts else [""] * len(rows)
-
-
 def _wide(header: Header, rows: list[Row], options: Options) -> Content:
-    values = _values(rows, [c for columns in header.coordinates.values() for c in columns])
+    values = values_of(rows, [c for columns in header.coordinates.values() for c in columns])
     key = header.keys(options.columns)[0]
     if not key and not options.columns:
-        key = [c for c in header.others()[:1] if len(set(_labels(rows, [c]))) == len(rows)]
+        key = [c for c in header.others()[:1] if len(set(labels_of(rows, [c]))) == len(rows)]
     points = values.reshape(len(rows), len(header.coordinates), -1)
-    return Content(points, list(header.coordinates), _labels(rows, key))
+    return Content(points, list(header.coordinates), labels_of(rows, key))
 
 
-def _long(header: Header, rows: list[Row], options: Options) -> Content:
-    values = _values(rows, *header.coordinates.values())
+def _long(header: Header, rows: list[Row], options: Options, text: str, separator: str) -> Content:
+    values = values_of(rows, *header.coordinates.values())
     if header.axes and "defined" in header.row.cells:
-        flags = _labels(rows, [header.row.cells.index("defined")])
+        flags = labels_of(rows, [header.row.cells.index("defined")])
         values[[flag == "0" for flag in flags]] = np.nan
     specimen_key, landmark_key = header.keys(options.columns)
     others = [c for c in header.others() if header.row.cells[c] and c not in specimen_key]
     if not landmark_key and others and not options.columns:
         headings = listing([header.row.cells[c] for c in others])
         fail(header.row.number, f"the meaning of {headings} is unclear; {_ASK_FOR_COLUMNS}")
-    specimens, landmarks = _labels(rows, specimen_key), _labels(rows, landmark_key)
+    if not specimen_key and not landmark_key and not options.columns:
+        landmark_key = _row_names(header, rows)
+    specimens, landmarks = labels_of(rows, specimen_key), labels_of(rows, landmark_key)
     if others == landmark_key and not specimen_key and not options.columns:
         is_vague = "".join(header.row.cells[c] for c in others).lower() in ("id", "name", "label")
         if is_vague and len(set(landmarks)) < len(rows):  # such as id, x, y
@@ -122,12 +79,16 @@ def _long(header: Header, rows: list[Row], options: Options) -> Content:
         if key and "" in labels:
             fail(rows[labels.index("")].number, f"{header.row.cells[key[0]]!r} is empty")
     if not landmark_key:
+        if not specimen_key:
+            require_no_empty_point(text, separator, rows)
         landmarks = _count_within(specimens, rows)
     landmarks = _one_spelling(landmarks, specimens)
     specimens = _one_spelling(specimens, landmarks)
 
     ids = {label: place for place, label in enumerate(dict.fromkeys(specimens))}
-    names = list(dict.fromkeys(landmarks))
+    # The fullest specimen shows where the landmarks that the first one lacks belong.
+    [(fullest, _)] = Counter(specimens).most_common(1)
+    names = list(dict.fromkeys([*compress(landmarks, map(fullest.__eq__, specimens)), *landmarks]))
     if all(name.isdecimal() and len(name) < 19 for name in names):
         names.sort(key=int)
     if len(ids) * len(names) > _MOST_GAPS * len(rows):
@@ -144,13 +105,26 @@ def _long(header: Header, rows: list[Row], options: Options) -> Content:
     return Content(points, names, list(ids), axes=header.axes)
 
 
+def _row_names(header: Header, rows: list[Row]) -> list[int]:
+    """Return the first column if it has no heading and names the rows, as R and pandas write it."""
+    labels = labels_of(rows, [0])
+    are_names = len(set(labels)) == len(rows) and not any(map(is_value, labels))
+    return [0] if are_names and not header.row.cells[0] else []
+
+
+def _plain(label: str) -> str:
+    whole = re.fullmatch(r"(\d+)(\.0*)?", label)
+    return (
+        whole[1].lstrip("0") or "0"
+        if whole
+        else unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+    )
+
+
 def _one_spelling(labels: list[str], partners: list[str]) -> list[str]:
-    """Merge "eye", "Eye" and "eye.", unless they occur with one partner and so mean two things."""
+    """Merge "eye" with "Eye." and "1" with "01", unless one partner has both: they then differ."""
     first: dict[str, str] = {}
-    spelling = {
-        label: first.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
-        for label in dict.fromkeys(labels)
-    }
+    spelling = {label: first.setdefault(_plain(label), label) for label in dict.fromkeys(labels)}
     if len(first) == len(spelling):
         return labels
     merged = [spelling[label] for label in labels]
@@ -171,40 +145,28 @@ def _count_within(specimens: list[str], rows: list[Row]) -> list[str]:
     return names
 
 
-def _without_header(text: str, dims: int | None) -> Content:
-    """Read rows of numbers, each of which may start with a label."""
-    fitting = {s: sum(_is_numeric(row.cells[1:]) for row in top) for s, top in _tops(text)}
-    rows = _body(text, max(fitting, key=fitting.__getitem__, default=","), 0)
-    rows = list(dropwhile(_is_title, rows)) or rows
-    first = rows[0]
-    width = len(first.cells)
-    if not any(any(row.cells[width - 1 :]) for row in rows):
-        width -= 1  # a separator at the end of every line
-    if width < 2 or not all(map(is_value, first.cells[1:])):
-        wanted = "a header with x and y, x1 and y1, or nose_x and nose_y"
-        fail(first.number, f"expected {wanted}, but found {listing(first.cells)}")
-    _require_width(rows, width, width)
-    labels = _labels(rows, [0])
-    has_labels = not any(map(is_value, labels)) or (dims is not None and width % dims == 1)
-    is_counting = labels in ([str(i + start) for i in range(len(rows))] for start in (0, 1))
-    if dims is None and (width - has_labels not in (2, 3) or (is_counting and width == 3)):
-        fail(first.number, "with no header, the coordinates' layout is unclear; pass dims=2 or 3")
-    dims = dims or width - has_labels
-    if (width - has_labels) % dims:
-        fail(first.number, f"{width - has_labels} values do not make points of {dims} coordinates")
-    values = _values(rows, list(range(has_labels, width)))
-    if values.shape[1] == dims:
-        return Content(values[None], labels if has_labels else None)
-    return Content(values.reshape(len(rows), -1, dims), ids=labels if has_labels else None)
+def _lacks_first_heading(header: Header, rows: list[Row], text: str) -> bool:
+    """Whether each row starts with a name for which the header has no cell, as in R's tables."""
+    if not all(len(row.cells) == len(header.row.cells) + 1 and row.cells[-1] for row in rows):
+        return False
+    line = text.split("\n", rows[0].number)[rows[0].number - 1]
+    return not is_value(rows[0].cells[0]) or (line.startswith('"') and line.count('"') == 2)
 
 
 def read(path: Path, options: Options) -> Content:
     text = read_text(path)
     found = _find_header(text)
     if not found:
-        return _without_header(text, options.dims)
+        return _csv_plain.read(text, options.dims)
     separator, header = found
-    rows = _body(text, separator, header.row.number)
+    rows = body_of(text, separator, header.row.number)
+    if _lacks_first_heading(header, rows, text):
+        header = header.shifted()
     headings = header.row.cells
-    _require_width(rows, max(c for c, cell in enumerate(headings) if cell) + 1, len(headings))
-    return (_wide if len(header.coordinates) > 1 else _long)(header, rows, options)
+    require_width(rows, max(c for c, cell in enumerate(headings) if cell) + 1, len(headings))
+    if len(header.coordinates) == 1:
+        return _long(header, rows, options, text, separator)
+    content = _wide(header, rows, options)
+    if options.missing == "auto" and "\nMARKER_NAMES\t" in text:  # Qualisys writes gaps as zeros
+        content.points[~content.points.any(axis=2)] = np.nan
+    return content

@@ -39,6 +39,11 @@ class Header:
         used = {column for columns in self.coordinates.values() for column in columns}
         return [column for column in range(len(self.row.cells)) if column not in used]
 
+    def shifted(self) -> "Header":
+        """Return this header with an empty heading before the others."""
+        moved = {name: [c + 1 for c in columns] for name, columns in self.coordinates.items()}
+        return Header(Row(self.row.number, ["", *self.row.cells]), moved, self.axes)
+
     def keys(self, given: tuple[str | None, str | None] | None) -> tuple[list[int], list[int]]:
         """Return the columns that identify the specimen, and those that identify the landmark."""
         if given:
@@ -77,7 +82,7 @@ def _complete(row: Row, found: list[tuple[str, str, int]]) -> dict[str, list[int
 def _wide(cells: list[str], pattern: re.Pattern[str]) -> list[tuple[str, str, int]]:
     matches = [(m, column) for column, cell in enumerate(cells) if (m := pattern.fullmatch(cell))]
     counts = Counter(m["name"] for m, _ in matches)
-    if max(counts.values(), default=0) < 2:
+    if max(counts.values(), default=0) < 2 or len({m["axis"].lower() for m, _ in matches}) < 2:
         return []
     # On its own, "sex" or "year" is no coordinate, while "nose_x" or "x7" has lost its partner.
     return [
@@ -87,20 +92,45 @@ def _wide(cells: list[str], pattern: re.Pattern[str]) -> list[tuple[str, str, in
     ]
 
 
-def parse(row: Row, above: Row | None) -> Header | None:
+def _titles(row: Row, columns: list[int]) -> list[str]:
+    return [row.cells[column] if column < len(row.cells) else "" for column in columns]
+
+
+def _names_above(above: list[Row], columns: list[int]) -> list[str]:
+    """Return the names that stand over these columns, or else numbers.
+
+    Motive calls their row "Name", and DeepLabCut gives each animal's name in the row before it.
+    """
+    rows = [row for row in above if "Name" in row.cells[:2]][-1:] or above[-2:]
+    for count in range(1, len(rows) + 1):
+        parts = [_titles(row, columns) for row in rows[-count:]]
+        names = list(map(":".join, zip(*parts, strict=True)))
+        if all(map(all, parts)) and len(set(names)) == len(names):
+            return names
+    return numbered(len(columns))
+
+
+def _under_titles(row: Row, bare: list[tuple[str, int]], above: list[Row]) -> Header:
+    """Read x, y, x, y, with the names in a row above."""
+    if above:  # Motive has the same headings for a bone's rotation as for its position
+        titles = _titles(above[-1], [column for _, column in bare])
+        bare = [b for b, title in zip(bare, titles, strict=True) if title != "Rotation"]
+        if not bare:
+            fail(row.number, "these are rotations; export the positions too")
+    dims = -(-len(bare) // max(sum(axis == "y" for axis, _ in bare), 1))
+    names = _names_above(above, [column for _, column in bare[::dims]])
+    return Header(row, _complete(row, [(names[i // dims], *b) for i, b in enumerate(bare)]))
+
+
+def parse(row: Row, above: list[Row]) -> Header | None:
     """Return what the row says, or None if it is no header."""
     cells = [_UNIT.sub("", cell) for cell in row.cells]
     lower = [cell.lower() for cell in cells]
     bare = [(axis, column) for column, axis in enumerate(lower) if axis in ("x", "y", "z")]
     wide = max((_wide(cells, pattern) for pattern in _WIDE), key=len)
     count = lower.count("y")
-    if count > 1:  # x, y, x, y, with the names in the row above, as DeepLabCut writes them
-        dims = -(-len(bare) // count)
-        titles = [*(above.cells if above else []), *[""] * len(cells)]
-        names = [titles[column] for _, column in bare[::dims]]
-        if not all(names) or len(set(names)) < len(names):
-            names = numbered(len(names))
-        return Header(row, _complete(row, [(names[i // dims], *b) for i, b in enumerate(bare)]))
+    if count > 1:
+        return _under_titles(row, bare, above)
     if count == 1 and "x" in lower and len(wide) <= 3:
         return Header(row, _complete(row, [("", *pair) for pair in bare]))
     if len(wide) > 3 or (wide and wide[0][0].lower() in _NOT_A_NAME):

@@ -125,7 +125,7 @@ def read_landmarks(
         Keep every `step`-th frame or specimen of each file.
     missing : "auto", float or None
         A landmark whose coordinates all equal this number is missing. "auto" takes the marks of
-        each format: tpsDig's -1, and AMC frames that are all zeros. None takes both as real.
+        each format: tpsDig's -1, and the zeros of AMC and Qualisys files. None takes them as real.
     match : {"name", "position"}
         How the landmarks of different files correspond.
     skeleton : path, optional
@@ -170,13 +170,13 @@ def read_landmarks(
         ("step", step, isinstance(step, Integral) and step > 0, "a positive integer"),
         ("missing", missing, missing in ("auto", None) or isinstance(missing, Real), "a number"),
         ("match", match, match in ("name", "position"), "'name' or 'position'"),
-        ("scale", scale, scale is None or isinstance(scale, bool), "True, False or None"),
+        ("scale", scale, scale in (None, True, False), "True, False or None"),
         ("axes", axes, axes in ("LPS", "RAS"), "'LPS' or 'RAS'"),
         ("dims", dims, dims in (None, 2, 3), "2 or 3"),
         (
             "columns",
             columns,
-            columns is None or (len(columns) == 2 and not isinstance(columns, str)),
+            columns is None or (isinstance(columns, list | tuple) and len(columns) == 2),
             "a pair of headings",
         ),
     ):
@@ -197,4 +197,4 @@ def read_landmarks(
         with blaming(file):
             contents.append(_read_file(file, options))
             _tidy(contents[-1], _stem(file), names, step, missing, axes)
-    return combine(files, contents, match == "name", scale)
+    return combine(files, contents, match == "name", None if scale is None else bool(scale))
