@@ -122,6 +122,18 @@ def test_the_tangent_of_a_huge_chart(rng, dtype, tolerance, signal):
     assert_allclose(tangent * np.sign(tangent @ expected), expected, atol=tolerance)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_float32_rounding_does_not_outweigh_the_ridge(seed):
+    """Two pairs on a plane say nothing across the line through them, where the map must be flat."""
+    rng = np.random.default_rng(seed)
+    latent = rng.normal(size=(200, 2))
+    X, Y = latent @ rng.normal(size=(2, 30)), latent @ rng.normal(size=(2, 50))
+    wide, narrow = (
+        vf.constrained_map(X, side, [(0, 0), (1, 1)], dim=2) for side in (Y, Y.astype(np.float32))
+    )
+    assert_allclose(narrow.predict(X), wide.predict(X), atol=1e-4)
+
+
 def test_a_background_leaves_the_tangents_alone(rng):
     p = problem(features=(400, 5), n_pairs=8, dtype=np.float32)
     shown = np.sort(rng.choice(1111, 400, replace=False))

@@ -133,6 +133,17 @@ void Frames<isa, T>::inner_products(const T* a, Index a_count, const T* b, Index
 }
 
 template <Isa isa, class T>
+void Frames<isa, T>::widen(FrameSet<T> frames, Index frame, Index from, Index step, double* out) {
+  const Index frame_step = (1 + frames.dim) * frames.step;
+  const T *rows = frames.data + frame * frame_step, *origin = frames.data + from * frame_step;
+  for (Index k = 0; k < step; k += kLanes<double>) {
+    store(out + k, load_as<double>(rows + k) - load_as<double>(origin + k));
+    for (Index a = 1; a <= frames.dim; ++a)
+      store(out + a * step + k, load_as<double>(rows + a * frames.step + k));
+  }
+}
+
+template <Isa isa, class T>
 void Frames<isa, T>::coordinates(const T* point, FrameSet<T> frames, const Index* chosen,
                                  Index count, double* out) {
   const Index left = frames.size % kLanes<T>;

@@ -20,6 +20,9 @@ struct Frames {
   /// out[i][j] = a_i . b_j, for padded rows.
   static void inner_products(const T* a, Index a_count, const T* b, Index b_count, Index step,
                              double* out);
+  /// One frame as doubles, with its origin taken relative to that of the frame `from`. The rows of
+  /// `out` have the length `step`, a multiple of kMostLanes<double>.
+  static void widen(FrameSet<T> frames, Index frame, Index from, Index step, double* out);
   /// The coordinates of a point in each of `count` frames, as (count, dim).
   static void coordinates(const T* point, FrameSet<T> frames, const Index* chosen, Index count,
                           double* out);

@@ -30,29 +30,37 @@ void link_charts(const Placement& x, const Memberships& memberships, Index chart
   }
 }
 
-/// Fills in O, and returns T_k (v_j - v_k) for each block.
+/// Fills in O, and returns T_k (v_j - v_k) for each block. The products are in double precision
+/// even for float data, whose rounding would outweigh the ridge and make the system indefinite.
 Array<double> compare_target_charts(const Atlas& target, System& system) {
   const Index dim = target.dim(), blocks = system.starts.back(), charts = target.charts();
   system.overlaps = Array<double>({blocks, dim, dim});
   Array<double> heights({blocks, dim});
   const Index work = blocks / charts * dim * dim * (target.features() + 32);
   parallel_chunks(charts, grain_for(work), [&](Index begin, Index end) {
-    target.visit([&](auto kernels, auto frames) {
-      const auto frame = [&](Index chart) { return frames.data + chart * (1 + dim) * frames.step; };
-      for (Index k = begin; k < end; ++k) {
-        Index block = system.starts[k];
-        for (; system.columns[block] < k; ++block) {
-          const Index j = system.columns[block], mirror = system.block_at(j, k);
-          kernels.inner_products(frame(j) + frames.step, dim, frame(k) + frames.step, dim,
-                                 frames.step, system.overlaps.row(block));
-          system.overlaps.item(mirror) = system.overlaps.item(block).transpose();
-          kernels.coordinates(frame(j), frames, &k, 1, heights.row(block));
-          kernels.coordinates(frame(k), frames, &j, 1, heights.row(mirror));
-        }
-        system.overlaps.item(block).setIdentity();
-        heights.matrix().row(block).setZero();
+    // Row 0 of both holds v_j - v_k, and the others T_j and T_k.
+    const Index step = round_up(target.features(), kernels::kMostLanes<double>);
+    Array<double> theirs({1 + dim, step}), ours({1 + dim, step}), products({1 + dim, 1 + dim});
+    for (Index k = begin; k < end; ++k) {
+      for (Index block = system.starts[k], j = -1; j < k; ++block) {
+        j = system.columns[block];
+        target.visit([&](auto kernels, auto frames) {
+          if (block == system.starts[k]) kernels.widen(frames, k, k, step, ours.data());
+          kernels.widen(frames, j, k, step, theirs.data());
+        });
+        std::copy_n(theirs.data(), step, ours.data());
+        with_isa([&](auto isa) {
+          kernels::Frames<isa, double>::inner_products(theirs.data(), 1 + dim, ours.data(), 1 + dim,
+                                                       step, products.data());
+        });
+        const auto all = products.matrix();
+        const Index mirror = system.block_at(j, k);
+        system.overlaps.item(block) = all.bottomRightCorner(dim, dim);
+        system.overlaps.item(mirror) = all.bottomRightCorner(dim, dim).transpose();
+        heights.matrix().row(block) = all.row(0).tail(dim);
+        heights.matrix().row(mirror) = -all.col(0).tail(dim).transpose();
       }
-    });
+    }
   });
   return heights;
 }
