@@ -116,6 +116,11 @@ def test_views_pickle_exactly(views):
     assert np.array_equal(copy.sample(9, 0), views.sample(9, 0))
 
 
+def test_many_turns_in_degrees_can_be_loaded_again():
+    views = vf.Views.euler("yxz", [(800, 900), 0, 0], degrees=True)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(views)).moments, views.moments)
+
+
 def test_rotations_may_be_rounded():
     rotations = Rotation.random(1000, random_state=0).as_matrix()
     exact = vf.Views.discrete(rotations).moments

@@ -77,11 +77,6 @@ AngleRange in_radians(AngleRange range, int index, bool degrees) {
     reject("ranges[", index, "] is (", range.low, ", ", range.high, "), wider than a full turn",
            degrees ? " of 360 degrees" : " of 2 pi; for degrees, pass degrees=True");
   }
-  // Degrees that pin an angle, or span few, pass the check above.
-  if (const double far = std::max(-range.low, range.high); !degrees && far > 4 * kPi) {
-    reject("ranges[", index, "] reaches ", far,
-           " radians, which is over two turns; for degrees, pass degrees=True");
-  }
   return {range.low * unit, range.high * unit};
 }
 

@@ -86,6 +86,13 @@ Views Views::euler(std::string_view sequence, const std::array<AngleRange, 3>& r
                    const EulerOptions& options) {
   State parts;
   parts.boxes.emplace_back(sequence, ranges, options);
+  // Degrees that pin an angle, or span few, pass the box's own check on its width.
+  for (int i = 0; i < 3 && !options.degrees; ++i) {
+    if (const double far = std::max(-ranges[i].low, ranges[i].high); far > 4 * kPi) {
+      reject("ranges[", i, "] reaches ", far,
+             " radians, which is over two turns; for degrees, pass degrees=True");
+    }
+  }
   parts.weights = normalised({}, 1);
   return Views(std::move(parts));
 }

@@ -1,5 +1,4 @@
-
-
+// The options of an alignment: their names and their checks.
 #include "shapes/alignment/state.hpp"
 #include "shapes/shape_checks.hpp"
 #include "support/checks.hpp"
