@@ -69,6 +69,8 @@ def test_wide_headings(read, header, names):
         ("Id,Sex,RawCoord1,RawCoord2,RawCoord3,RawCoord4\na,f,1,2,3,4\nb,m,5,6,7,8", {"dims": 2}),
         ('"x1" "y1" "x2" "y2"\n"1" 1 2 3 4\n"2" 5 6 7 8', {}),
         ("specimen,lm,x,y\na,01,1,2\na,02,3,4\nb,1.0,5,6\nb,2,7,8", {}),
+        ("x1,y1,z1,x2,y2,z2\n1,2,,3,4,\n5,6,,7,8,", {}),
+        ("id,x,y,z\na,1,2,NA\na,3,4,NA\nb,5,6,NA\nb,7,8,NA", {}),
         ("10 1 2 3 4\n11 5 6 7 8", {"dims": 2}),
         ("id,x,y\na,1,2\na,3,4\nb,5,6\nb,7,8", {}),
         ("Frame No,Y,X,Joint_ID\n0,4,3,10\n0,2,1,9\n1,6,5,9\n1,8,7,10", {}),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from viewfold._arrays import Doubles
 from viewfold.io import _csv_header, _csv_plain
 from viewfold.io._csv_header import Header
 from viewfold.io._csv_rows import (
@@ -49,17 +50,24 @@ def _find_header(text: str) -> tuple[str, Header] | None:
     return fallback
 
 
-def _wide(header: Header, rows: list[Row], options: Options) -> Content:
+def _points(header: Header, rows: list[Row]) -> Doubles:
+    """Return (rows, landmarks, dims)."""
     values = values_of(rows, [c for columns in header.coordinates.values() for c in columns])
+    points = values.reshape(len(rows), len(header.coordinates), -1)
+    # A z that nobody filled in means flat shapes, and not that every landmark is missing.
+    is_flat = np.isnan(points[..., 2:]).all() and not np.isnan(points).all() and not header.axes
+    return points[..., :2] if is_flat else points
+
+
+def _wide(header: Header, rows: list[Row], options: Options) -> Content:
     key = header.keys(options.columns)[0]
     if not key and not options.columns:
         key = [c for c in header.others()[:1] if len(set(labels_of(rows, [c]))) == len(rows)]
-    points = values.reshape(len(rows), len(header.coordinates), -1)
-    return Content(points, list(header.coordinates), labels_of(rows, key))
+    return Content(_points(header, rows), list(header.coordinates), labels_of(rows, key))
 
 
 def _long(header: Header, rows: list[Row], options: Options, text: str, separator: str) -> Content:
-    values = values_of(rows, *header.coordinates.values())
+    values = _points(header, rows)[:, 0]
     if header.axes and "defined" in header.row.cells:
         flags = labels_of(rows, [header.row.cells.index("defined")])
         values[[flag == "0" for flag in flags]] = np.nan
