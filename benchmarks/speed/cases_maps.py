@@ -82,6 +82,11 @@ def same_rows(ours, theirs):
     nearly_all(ours == theirs)
 
 
+def mostly_same_rows(ours, theirs):
+    """For the approximate match against the exact one."""
+    assert np.mean(ours == theirs) > 0.85
+
+
 def fit(make: Callable[[], Task], distance="euclidean") -> Contest:
     task = make()
     kind = map_extras.GeodesicMap if distance == "geodesic" else maps.ConstrainedMap
@@ -130,7 +135,7 @@ def query(call: str, make: Callable[[], Task], count=None, distance="euclidean")
 
     return {
         "match": Contest(lambda: ours.match(x), match, same_rows),
-        "shared": Contest(lambda: ours.match(x, shared_charts=True), match, same_rows),
+        "shared": Contest(lambda: ours.match(x, shared_charts=True), match, mostly_same_rows),
         "smooth": Contest(lambda: ours.smooth(x).rows, smooth, same_rows),
         "nearest": Contest(
             lambda: ours.nearest(x, 10).rows,

@@ -79,6 +79,14 @@ def test_the_widest_sketches(rng, kind):
     np.testing.assert_array_equal(search(points[:2050], points[2050:], 2), expected)
 
 
+@pytest.mark.parametrize("features", [30, 200])
+@pytest.mark.parametrize("kind", [isotropic, manifold])
+def test_many_queries_whether_or_not_projecting_them_pays(rng, kind, features):
+    points = kind(rng, 1400, features)
+    expected = np.argsort(cdist(points[270:], points[:270]), axis=1, kind="stable")[:, :5]
+    np.testing.assert_array_equal(search(points[:270], points[270:], 5), expected)
+
+
 @pytest.mark.parametrize("features", [2, 40, 200])
 @pytest.mark.parametrize(
     ("dtype", "scale", "shift"),

@@ -127,6 +127,11 @@ Mask Screen<isa>::at_most(const float* bounds, float limit) {
   return bits;
 }
 
+template <Isa isa>
+void Screen<isa>::widen(const float* values, Index size, double* out) {
+  for (Index i = 0; i < size; ++i) out[i] = values[i];
+}
+
 template struct Screen<kIsa>;
 
 }  // namespace viewfold::kernels

@@ -36,6 +36,7 @@ struct Screen {
   static float kth_smallest(const float* bounds, int count, int k);
   /// The columns whose bound is at most `limit`, including any that were not computed.
   static Mask at_most(const float* bounds, float limit);
+  static void widen(const float* values, Index size, double* out);
 };
 
 template <Isa, class A, class B>

@@ -21,11 +21,19 @@ void for_each_block(const References& references, const ArrayView& queries, std:
   const auto places = static_cast<Index>(references.tree.rows.size());
   const Index work = std::min<Index>(places, 2048) * queries.cols() / 8 + 1000;
   const Index grain = round_up(grain_for(work), kBlockQueries);
-  for (Index first = 0; first < queries.rows(); first += batch) {
-    const Index count = std::min(batch, queries.rows() - first);
-    const PlacedQueries placed(references, queries, first, first + count, name);
+  // Where projecting the queries is a fair share of the work, a few of them show whether it pays.
+  constexpr Index kTrialQueries = 2 * kBlockQueries;
+  const bool is_costly =
+      references.sketch_width < queries.cols() && 32 * references.sketch_width > places;
+  const bool has_trial = is_costly && queries.rows() >= 8 * kTrialQueries;
+  Record record;
+  for (Index first = 0, count = 0; first < queries.rows(); first += count) {
+    count = std::min(has_trial && first == 0 ? kTrialQueries : batch, queries.rows() - first);
+    const bool is_sketched =
+        !has_trial || record.tree_prunes() || record.settled > record.unsettled;
+    const PlacedQueries placed(references, queries, first, first + count, name, is_sketched);
     const auto run = [&](Index begin, Index end) {
-      Block block(references, placed);
+      Block block(references, placed, record);
       auto process = start(block);
       for (; begin < end; begin += kBlockQueries) {
         block.load(begin, std::min(end, begin + kBlockQueries));
@@ -90,9 +98,8 @@ Neighbours NeighbourIndex::nearest(const ArrayView& queries, Index k, std::strin
   Neighbours found{Array<Index>({queries.rows(), k}), Array<double>({queries.rows(), k})};
   // Built here by all threads, rather than by each of them within its first block.
   if (!references_->has_sketch_panels()) references_->full_panels();
-  SketchRecord record;
   for_each_block(*references_, queries, name, [&](Block& block) {
-    return [search = NearestSearch(block, copies, record, found)]() mutable { search.run(); };
+    return [search = NearestSearch(block, copies, found)]() mutable { search.run(); };
   });
   for (Index i = 0; i < queries.rows(); ++i) {
     if (std::isinf(found.distances.row(i)[k - 1])) {

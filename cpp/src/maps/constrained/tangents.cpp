@@ -1,6 +1,7 @@
 #include "maps/constrained/tangents.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "maps/samples.hpp"
 #include "support/checks.hpp"
@@ -56,7 +57,15 @@ RealArray fit_tangents(const WeightedSet& set, Index dim) {
       std::copy(fit.axes.begin(), fit.axes.end(), tangents.row(chart));
       ranks[chart] = fit.rank;
     };
-    parallel_for(charts, [&](Index chart) { keep(chart, set.axes_at(chart, dim)); });
+    // Largest first: on noisy data a few charts hold most samples, and must not be left to the end.
+    std::vector<Index> order(charts);
+    std::iota(order.begin(), order.end(), 0);
+    const auto size = [&](Index k) {
+      return set.memberships.starts[k + 1] - set.memberships.starts[k];
+    };
+    std::stable_sort(order.begin(), order.end(),
+                     [&](Index a, Index b) { return size(a) > size(b); });
+    parallel_for(charts, [&](Index i) { keep(order[i], set.axes_at(order[i], dim)); });
 
     std::vector<Index> short_charts, their_anchors;
     for (Index chart = 0; chart < charts; ++chart) {

@@ -37,33 +37,50 @@ double row_distance(const ArrayView& a, Index i, const ArrayView& b, Index j) {
 namespace search {
 
 PlacedQueries::PlacedQueries(const References& references, const ArrayView& all, Index begin,
-                             Index end, std::string_view name)
-    : queries(all),
-      first(begin),
-      sketches(references.sketch(all.slice(begin, end))),
-      homes(end - begin) {
-  if (!sketches.norms.matrix().allFinite()) require_finite(all, name);
-  parallel_chunks(end - begin, grain_for(200), [&](Index from, Index to) {
-    for (Index i = from; i < to; ++i) homes[i] = references.tree.home_of(sketches.points.row(i));
-  });
+                             Index end, std::string_view argument, bool is_sketched)
+    : queries(all), name(argument), first(begin), homes(end - begin) {
+  if (is_sketched && references.sketch_width > 0) {
+    sketches = references.sketch(all.slice(begin, end));
+    parallel_chunks(end - begin, grain_for(200), [&](Index from, Index to) {
+      for (Index i = from; i < to; ++i) homes[i] = references.tree.home_of(sketches.points.row(i));
+    });
+  }
   order = grouped_by(homes, references.tree.leaves());
+}
+
+double Block::standardise(int q, const ArrayView& origin) {
+  if (standard_.rows() < count) standard_ = Array<float>({count, placed_.queries.cols()});
+  tile.rows[q] = standard_.row(q);
+  const double norm = references.standardise(placed_.queries, rows[q], origin, standard_.row(q));
+  set_norm(q, norm);
+  return norm;
+}
+
+void Block::set_norm(int q, double norm) {
+  tile.norms[q] = static_cast<float>((1 - references.bound_error) * norm);
+  lengths_[q] = std::sqrt(norm);
 }
 
 void Block::load(Index begin, Index end) {
   constexpr double kMostNorm = 1e30;
-  const Index dims = references.tree.dims;
   measure_ = distance_function(placed_.queries, references.samples);
   count = static_cast<int>(end - begin);
   screenable = home_count_ = 0;
-  std::fill_n(points_[0], dims * kBlockQueries, 0.0f);
+  uncentred_ = is_sketched ? ~Mask{0} : 0;
+  std::fill_n(points_[0], dims_ * kBlockQueries, 0.0f);
   std::fill_n(tile.limits, kBlockQueries, kNoLimit);
   for (int q = 0; q < count; ++q) {
     const Index i = placed_.order[begin + q];
     rows[q] = placed_.first + i;
-    if (!(placed_.sketches.norms[i] < kMostNorm && references.bound_error < 0.1)) continue;
+    const double norm = is_sketched ? placed_.sketches.norms[i] : standardise(q, references.centre);
+    if (!std::isfinite(norm)) {
+      const ArrayView query = placed_.queries.slice(rows[q], rows[q] + 1);
+      if (!query.copy<double>().matrix().allFinite()) require_finite(placed_.queries, placed_.name);
+    }
+    if (!(norm < kMostNorm && references.bound_error < 0.1)) continue;
     screenable |= Mask{1} << q;
-    lengths_[q] = std::sqrt(placed_.sketches.norms[i]);
-    for (Index k = 0; k < dims; ++k) points_[k][q] = placed_.sketches.points.row(i)[k];
+    lengths_[q] = std::sqrt(norm);
+    for (Index k = 0; k < dims_; ++k) points_[k][q] = placed_.sketches.points.row(i)[k];
     if (home_count_ == 0 || homes_[home_count_ - 1] != placed_.homes[i]) {
       homes_[home_count_] = placed_.homes[i];
       at_home_[home_count_++] = 0;
@@ -83,29 +100,36 @@ void Block::use_sketches() {
 
 void Block::use_all_features(Mask active) {
   panels_ = &references.full_panels();
-  const Index features = placed_.queries.cols();
-  const bool is_sketched_whole = references.sketch_width == features;
-  if (!is_sketched_whole && standard_.rows() < count) standard_ = Array<float>({count, features});
-  for_each_bit(active, [&](int q) {
-    const Index i = rows[q] - placed_.first;
-    if (!is_sketched_whole) {
-      references.standardise(placed_.queries, rows[q], references.centre, standard_.row(q));
+  for_each_bit(active & uncentred_, [&](int q) {
+    if (!is_sketched || references.sketch_width < placed_.queries.cols()) {
+      standardise(q, references.centre);
+      return;
     }
-    tile.rows[q] = is_sketched_whole ? placed_.sketches.points.row(i) : standard_.row(q);
-    tile.norms[q] = static_cast<float>((1 - references.bound_error) * placed_.sketches.norms[i]);
+    tile.rows[q] = placed_.sketches.points.row(rows[q] - placed_.first);
+    set_norm(q, placed_.sketches.norms[rows[q] - placed_.first]);
   });
+  uncentred_ &= ~active;
 }
 
 void Block::use_all_features_around(int pivot, Mask active) {
   panels_ = nullptr;
   pivot_ = placed_.queries.slice(rows[pivot], rows[pivot] + 1);
-  if (standard_.rows() < count) standard_ = Array<float>({count, pivot_.cols()});
   std::copy_n(tile.limits, kBlockQueries, box_limits_);
-  for_each_bit(active, [&](int q) {
-    const double norm = references.standardise(placed_.queries, rows[q], pivot_, standard_.row(q));
-    tile.rows[q] = standard_.row(q);
-    tile.norms[q] = static_cast<float>((1 - references.bound_error) * norm);
-    lengths_[q] = std::sqrt(norm);
+  for_each_bit(active, [&](int q) { standardise(q, pivot_); });
+  uncentred_ |= active;
+}
+
+void Block::widen(int q) {
+  const Index features = placed_.queries.cols();
+  if (!placed_.queries.is_float() || features < 256) return;
+  if (wide_.empty()) {
+    wide_ = Array<double>({1, features});
+    wide_view_ = wide_;
+    measure_wide_ = distance_function(wide_view_, references.samples);
+  }
+  wide_row_ = rows[q];
+  with_isa([&](auto isa) {
+    kernels::Screen<isa>::widen(row_of<float>(placed_.queries, wide_row_), features, wide_.data());
   });
 }
 
@@ -143,7 +167,7 @@ Mask Block::bound(Index leaf, Mask active) {
 Mask Block::within_reach(Index node, Mask active) const {
   return with_isa([&](auto isa) {
     return kernels::Screen<isa>::reach(points_[0], panels_ ? tile.limits : box_limits_, active,
-                                       references.tree.boxes.row(node), references.tree.dims);
+                                       references.tree.boxes.row(node), dims_);
   });
 }
 

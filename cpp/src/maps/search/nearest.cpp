@@ -16,10 +16,9 @@ Index measuring_budget(const References& references, Index k) {
 
 }  // namespace
 
-NearestSearch::NearestSearch(Block& block, Copies copies, SketchRecord& record, Neighbours& found)
+NearestSearch::NearestSearch(Block& block, Copies copies, Neighbours& found)
     : block_(block),
       copies_(copies),
-      record_(record),
       found_(found),
       k_(found.rows.cols()),
       capacity_(2 * k_ + (block.references.has_sketch_panels()
@@ -38,8 +37,8 @@ void NearestSearch::run() {
   }
   Mask open = block_.screenable;
   if (block_.references.has_sketch_panels() &&
-      8 * k_ <= static_cast<Index>(block_.references.tree.rows.size()) &&
-      record_.failed <= 2 * record_.settled + kBlockQueries) {
+      8 * k_ <= static_cast<Index>(block_.references.tree.rows.size()) && block_.is_sketched &&
+      block_.record.sketches_settle()) {
     open = settle_by_sketches();
   }
   if (open == 0) return;
@@ -112,8 +111,8 @@ Mask NearestSearch::settle_by_sketches() {
     forget(q);
     limits[q] = kept_limits[q];
   });
-  record_.settled += __builtin_popcountll(active & ~open);
-  record_.failed += __builtin_popcountll(open);
+  block_.record.settled += __builtin_popcountll(active & ~open);
+  block_.record.unsettled += __builtin_popcountll(open);
   return open;
 }
 
@@ -197,6 +196,7 @@ void NearestSearch::settle(int q, Index known) {
   if (end - begin > k_ || k_ > kMostSorted) {
     std::sort(begin, end, [](const Candidate& a, const Candidate& b) { return a.bound < b.bound; });
   }
+  if (end - begin > known + 2) block_.widen(q);
   const Index* best = found_.rows.row(block_.rows[q]);
   const double* worst = found_.distances.row(block_.rows[q]) + k_ - 1;
   for (; begin != end; ++begin) {

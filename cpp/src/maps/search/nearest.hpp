@@ -1,7 +1,6 @@
 // The k nearest references of a block of queries.
 #pragma once
 
-#include <atomic>
 #include <vector>
 
 #include "maps/neighbours.hpp"
@@ -9,15 +8,10 @@
 
 namespace viewfold::search {
 
-/// How often sketches have settled a query, and how often not. It steers only the speed.
-struct SketchRecord {
-  std::atomic<Index> settled{0}, failed{0};
-};
-
 class NearestSearch {
  public:
   /// Fills the rows of `found` that belong to the block's queries.
-  NearestSearch(Block& block, Copies copies, SketchRecord& record, Neighbours& found);
+  NearestSearch(Block& block, Copies copies, Neighbours& found);
   void run();
 
  private:
@@ -39,7 +33,6 @@ class NearestSearch {
 
   Block& block_;
   const Copies copies_;
-  SketchRecord& record_;
   Neighbours& found_;
   const Index k_, capacity_;
   // For each query: its k smallest bounds, the references still to measure, and how many it has.
