@@ -16,6 +16,7 @@ struct Panel {
   Index b_step;
   const T* onto;
   Strided<T> out;
+  Index paired;
   Index ahead;  // how far past a tile's rows of `a` to fetch
 };
 
@@ -24,6 +25,29 @@ VIEWFOLD_INLINE Vec<T, lanes> load_lanes(const T* from) {
   Vec<T, lanes> values;
   std::memcpy(&values, from, sizeof values);
   return values;
+}
+
+/// Two numbers, repeated along a vector.
+template <class T>
+VIEWFOLD_INLINE Vec<T> broadcast_pair(const T* pair) {
+  if constexpr (std::is_same_v<T, float>) {
+    std::uint64_t bits;
+    std::memcpy(&bits, pair, sizeof bits);
+    return (Vec<T>)broadcast(bits);
+  } else {
+#if defined(__AVX512DQ__)
+    if constexpr (kIsa == Isa::avx512) return _mm512_broadcast_f64x2(_mm_loadu_pd(pair));
+#endif
+#if defined(__AVX__)
+    if constexpr (kIsa == Isa::avx2) return _mm256_broadcast_pd((const __m128d*)pair);
+#endif
+    if constexpr (kIsa == Isa::baseline) return load(pair);
+  }
+}
+
+template <class V, int... lane>
+VIEWFOLD_INLINE V swap_pairs(V values, std::integer_sequence<int, lane...>) {
+  return V{values[lane ^ 1]...};
 }
 
 template <int lanes, class T>
@@ -57,7 +81,7 @@ VIEWFOLD_INLINE void multiply_tile(const Panel<T>& panel, Index row) {
   const Index row_step = panel.a.row_step;
   const T* const first = panel.a.data + row * row_step;
   const T *a = first, *b = panel.b;
-  for (Index k = 0; k < panel.a.cols; ++k, a += panel.a.col_step, b += panel.b_step) {
+  const auto add = [&](Index k, auto spread) __attribute__((always_inline)) {
     prefetch(first, panel.ahead + k * rows);
     Vec<T> right[whole + 1];
     VIEWFOLD_UNROLL
@@ -65,11 +89,19 @@ VIEWFOLD_INLINE void multiply_tile(const Panel<T>& panel, Index row) {
     const Vec<T, tail> last = load_lanes<tail>(b + whole * lanes);
     VIEWFOLD_UNROLL
     for (int i = 0; i < rows; ++i) {
-      const Vec<T> left = broadcast(a[i * row_step]);
+      const Vec<T> left = spread(a + i * row_step);
       VIEWFOLD_UNROLL
       for (int v = 0; v < whole; ++v) sums[i][v] += left * right[v];
       last_sums[i] += load_lanes<tail>(reinterpret_cast<const T*>(&left)) * last;
     }
+  };
+  Index k = 0;
+  for (; k < panel.paired; k += 2, a += 2, b += panel.b_step) {
+    if (2 * rows * sizeof(T) > 64) prefetch(first, panel.ahead + (k + 1) * rows);
+    add(k, [](const T* pair) { return broadcast_pair(pair); });
+  }
+  for (; k < panel.a.cols; ++k, a += panel.a.col_step, b += panel.b_step) {
+    add(k, [](const T* single) { return broadcast(*single); });
   }
   T* const out = panel.out.data;
   const T* const onto = panel.onto;
@@ -102,7 +134,7 @@ template <class T, int whole, int tail>
 
 template <Isa isa, class T>
 void ThinProduct<isa, T>::multiply(Strided<const T> a, Strided<const T> b, const T* onto,
-                                   Strided<T> out) {
+                                   Strided<T> out, Index paired) {
   // Where AVX-512 runs as two halves, a last vector of half the width takes half the time.
   constexpr int lanes = kLanes<T>, narrow = isa == Isa::avx512 ? lanes / 2 : lanes;
   // Rows that follow each other are likely to be followed by those of the next call.
@@ -115,10 +147,11 @@ void ThinProduct<isa, T>::multiply(Strided<const T> a, Strided<const T> b, const
       const Index width = out.cols - col, remaining = (width + lanes - 1) / lanes;
       const Index count = remaining <= kMostVectors ? remaining : remaining == 4 ? 2 : kTileVectors;
       const Panel<T> panel{left,
-                           b.data + k * b.row_step + col,
+                           b.data + (k - min(k, paired) / 2) * b.row_step + col,
                            b.row_step,
                            onto == nullptr ? nullptr : onto + col,
                            {out.data + col, out.rows, width, out.row_step, 1},
+                           min(paired - k, left.cols),
                            ahead == 0 ? 0 : ahead + k};
       with_count<kMostVectors>(count, [&](auto vectors) {
         constexpr int whole = decltype(vectors)::value - 1;
@@ -126,6 +159,17 @@ void ThinProduct<isa, T>::multiply(Strided<const T> a, Strided<const T> b, const
                                        : multiply_panel<T, whole, lanes>(panel);
       });
       col += count * lanes;
+    }
+  }
+}
+
+template <Isa isa, class T>
+void ThinProduct<isa, T>::add_crossed(const Strided<T> sums) {
+  for (Index j = 0; j < sums.cols; j += kLanes<T>) {
+    for (Index i = 0; i < sums.rows; ++i) {
+      T* own = sums.data + i * sums.row_step + j;
+      store(own, load(own) + swap_pairs(load(own + sums.cols),
+                                        std::make_integer_sequence<int, kLanes<T>>{}));
     }
   }
 }

@@ -32,16 +32,14 @@ class BlockFit {
         queries_(queries),
         shapes_(shapes),
         limits_(limits),
-        parameters_({std::min(queries.batch().rows(), block_rows(model)),
-                     half_padded<T>(model.parameters())}) {}
+        parameters_(axes_.amounts_for(std::min(queries.batch().rows(), block_rows(model)))) {}
 
   /// One row of parameters for each of the shapes from `first` on, valid until the next call.
-  auto operator()(Index first, Index rows) {
+  const Array<T>& operator()(Index first, Index rows) {
     const Index size = 2 * model_.landmarks();
     const T* shapes = shapes_ + first * size;
-    thin_multiply(ConstRows<T>(shapes, rows, size), axes_.to_parameters.matrix(),
-                  parameters_.matrix().topRows(rows));
-    // NaN anywhere in a shape reaches all of its parameters.
+    axes_.measure(shapes, rows, parameters_);
+    // NaN anywhere in a shape reaches its translation.
     for (Index i = 0; i < rows; ++i) {
       if (!queries_.has_confidences() && is_placed(i)) continue;
       if (!gaps_) gaps_.emplace(model_, queries_);
@@ -54,7 +52,7 @@ class BlockFit {
       }
     }
     for (Index i = 0; i < rows && !limits_.empty(); ++i) clamp(parameters_.row(i));
-    return parameters_.matrix().topLeftCorner(rows, model_.parameters());
+    return parameters_;
   }
 
  private:

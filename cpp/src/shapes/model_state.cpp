@@ -32,13 +32,6 @@ Matrix axes_of(const State& model, bool with_spare) {
   return axes;
 }
 
-template <class T, class Source>
-Array<T> with_padded_rows(const Source& matrix) {
-  Array<T> table({matrix.rows(), padded<T>(matrix.cols())}, T{0});
-  table.matrix().leftCols(matrix.cols()) = matrix.template cast<T>();
-  return table;
-}
-
 GapPrior prior_of(const State& model) {
   const Matrix axes = axes_of(model, true);
   const Index landmarks = model.landmarks(), kept = model.variances.size();
@@ -48,8 +41,9 @@ GapPrior prior_of(const State& model) {
       std::max((model.total_variance - model.variances.matrix().sum()) / discarded,
                1e-9 * (model.total_variance + model.reference.matrix().squaredNorm()));
 
-  GapPrior prior{with_padded_rows<double>(axes.transpose()), Array<double>({axes.rows()}, 0.0),
+  GapPrior prior{Array<double>({axes.cols(), padded(axes.rows())}, 0.0), Array<double>({axes.rows()}, 0.0),
                  Array<double>({landmarks})};
+  prior.axes.matrix().leftCols(axes.rows()) = axes.transpose();
   // Both image axes get a reference column's whole variance: a weak prior that no rotation of the
   // image changes, and that matters only when the visible landmarks nearly lie on a line.
   for (Index j = kFirstAffine; j < kFirstComponent; ++j) {
@@ -93,31 +87,27 @@ void require_consistent(const State& model, const ModelFile& file) {
 template <class T>
 const ModelAxes<T>& State::axes() const {
   return std::get<Lazy<ModelAxes<T>>>(tables_).get([&] {
-    const Matrix rows = axes_of(*this, false);
-    return ModelAxes<T>{with_padded_rows<T>(rows.transpose()),
-                        with_padded_rows<T>(rows),
+    return ModelAxes<T>{{axes_of(*this, false), kFirstComponent},
                         {reference.matrix().col(0).norm(), reference.matrix().col(1).norm(),
                          std::sqrt(static_cast<double>(landmarks()))}};
   });
 }
 
 template <class T>
-const ModelComplement<T>& State::complement() const {
-  return std::get<Lazy<ModelComplement<T>>>(tables_).get([&] {
+const ShapeAxes<T>& State::complement() const {
+  return std::get<Lazy<ShapeAxes<T>>>(tables_).get([&] {
     const Matrix rows = axes_of(*this, false);
     Matrix outside = Matrix::Identity(rows.cols(), rows.cols());
     multiply_add(rows.transpose(), rows, outside, -1.0);
     const Eigenpairs lacking = leading_eigenpairs(outside, rows.cols() - rows.rows());
-    const auto directions = lacking.vectors.matrix();
-    return ModelComplement<T>{with_padded_rows<T>(directions.transpose()),
-                              with_padded_rows<T>(-directions)};
+    return ShapeAxes<T>(lacking.vectors.matrix(), 0, -1);
   });
 }
 
 template const ModelAxes<float>& State::axes() const;
 template const ModelAxes<double>& State::axes() const;
-template const ModelComplement<float>& State::complement() const;
-template const ModelComplement<double>& State::complement() const;
+template const ShapeAxes<float>& State::complement() const;
+template const ShapeAxes<double>& State::complement() const;
 
 const GapPrior& State::prior() const {
   return std::get<Lazy<GapPrior>>(tables_).get([&] { return prior_of(*this); });

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "shapes/shape_axes.hpp"
 #include "support/lazy.hpp"
 #include "viewfold/shape_model.hpp"
 
@@ -14,20 +15,9 @@ namespace viewfold {
 // reference's first column along x and y, then its second; and the components.
 inline constexpr Index kFirstAffine = 2, kFirstComponent = 6;
 
-/// The axes as right operands of thin_multiply.
 template <class T>
-struct ModelAxes {
-  Array<T> to_parameters;  // (2 * landmarks, parameters, padded)
-  Array<T> to_shapes;      // (parameters, 2 * landmarks, padded)
-  double lengths[3];       // of the reference's columns, and of a column of ones
-};
-
-/// The orthonormal directions N that a model lacks. Where they are few, x - N N^T x is the cheaper
-/// way to its projection.
-template <class T>
-struct ModelComplement {
-  Array<T> to_excess;  // N: (2 * landmarks, directions, padded)
-  Array<T> to_shapes;  // -N^T: (directions, 2 * landmarks, padded)
+struct ModelAxes : ShapeAxes<T> {
+  double lengths[3];  // of the reference's columns, and of a column of ones
 };
 
 /// A Gaussian prior on shapes, for filling in what is missing or doubtful.
@@ -48,13 +38,15 @@ struct ShapeModel::State {
 
   template <class T>
   const ModelAxes<T>& axes() const;
+  /// The directions N that the model lacks, combined with a minus sign. Where they are few,
+  /// x - N N^T x is the cheaper way to its projection.
   template <class T>
-  const ModelComplement<T>& complement() const;
+  const ShapeAxes<T>& complement() const;
   const GapPrior& prior() const;
 
  private:
-  std::tuple<Lazy<ModelAxes<float>>, Lazy<ModelAxes<double>>, Lazy<ModelComplement<float>>,
-             Lazy<ModelComplement<double>>, Lazy<GapPrior>>
+  std::tuple<Lazy<ModelAxes<float>>, Lazy<ModelAxes<double>>, Lazy<ShapeAxes<float>>,
+             Lazy<ShapeAxes<double>>, Lazy<GapPrior>>
       tables_;
 };
 

@@ -80,11 +80,11 @@ Projection project_all(const State& model, const Queries& queries, const T* shap
     Array<T> fitted({std::min(end - begin, block_rows(model)), half_padded<T>(2 * landmarks)});
     Array<double> trust({landmarks});
     for (Index first = begin; first < end; first += fitted.rows()) {
-      const auto parameters = fit(first, std::min(fitted.rows(), end - first));
-      thin_multiply(parameters, axes.to_shapes.matrix(),
-                    fitted.matrix().topRows(parameters.rows()));
-      for (Index row = 0, i = first; row < parameters.rows(); ++row, ++i) {
-        unpack(i, parameters.row(row).data());
+      const Index rows = std::min(fitted.rows(), end - first);
+      const Array<T>& parameters = fit(first, rows);
+      axes.combine(parameters, rows, fitted.cols(), fitted.data());
+      for (Index row = 0, i = first; row < rows; ++row, ++i) {
+        unpack(i, parameters.row(row));
         const T* shape = shapes + i * 2 * landmarks;
         error[i] = mean_error(shape, fitted.row(row), landmarks, nullptr);
         if ((queries.has_confidences() || std::isnan(error[i])) && queries.trust(i, trust.data())) {
@@ -99,12 +99,10 @@ Projection project_all(const State& model, const Queries& queries, const T* shap
 
 /// Takes off what the model lacks. Returns false, with `out` unfinished, if a shape is incomplete.
 template <class T>
-bool remove_excess(const ModelComplement<T>& complement, ConstRows<T> shapes, Array<T>& excess,
+bool remove_excess(const ShapeAxes<T>& complement, ConstRows<T> shapes, Array<T>& excess,
                    Rows<T> out) {
-  auto amounts = excess.matrix().topRows(shapes.rows());
-  thin_multiply(shapes, complement.to_excess.matrix(), amounts);
-  thin_multiply(amounts.leftCols(complement.to_shapes.rows()), complement.to_shapes.matrix(), out,
-                shapes.data());
+  complement.measure(shapes.data(), shapes.rows(), excess);
+  complement.combine(excess, out.rows(), out.cols(), out.data(), shapes.data());
   return std::isfinite(out.col(0).sum());
 }
 
@@ -113,21 +111,21 @@ Array<T> reconstruct_all(const State& model, const Queries& queries, const T* sh
                          const Array<double>& limits) {
   const Index size = 2 * model.landmarks(), lacking = size - model.parameters();
   const bool lacks_few =
-      lacking > 0 && lacking < model.parameters() && limits.empty() && !queries.has_confidences();
-  const ModelComplement<T>* complement = lacks_few ? &model.complement<T>() : nullptr;
+      lacking > 0 && lacking < model.parameters() - kFirstComponent / 2 && limits.empty() && !queries.has_confidences();
+  const ShapeAxes<T>* complement = lacks_few ? &model.complement<T>() : nullptr;
   Array<T> fitted(queries.given().shape());
   share_out(model, queries, shapes, [&](Index begin, Index end) {
     const Index block = std::min(end - begin, block_rows(model));
     BlockFit<T> fit(model, queries, shapes, limits);
-    Array<T> excess({complement ? block : 0, half_padded<T>(lacking)});
+    Array<T> excess = complement ? complement->amounts_for(block) : Array<T>();
     for (Index first = begin; first < end; first += block) {
       const Index rows = std::min(block, end - first);
-      const Rows<T> out(fitted.data() + first * size, rows, size);
+      Rows<T> out(fitted.data() + first * size, rows, size);
       if (complement &&
           remove_excess(*complement, {shapes + first * size, rows, size}, excess, out)) {
         continue;
       }
-      thin_multiply(fit(first, rows), model.axes<T>().to_shapes.matrix(), Rows<T>(out));
+      model.axes<T>().combine(fit(first, rows), rows, size, out.data());
     }
   });
   return fitted;

@@ -88,10 +88,9 @@ RealArray ShapeModel::synthesize(const ArrayView& coefficients,
           }
         });
         T* out = shapes.data() + first * size;
-        thin_multiply(parameters.matrix().topRows(rows), axes.to_shapes.matrix(),
-                      Rows<T>(out, rows, size));
+        axes.combine(parameters, rows, size, out);
         for (Index row = 0; row < rows; ++row) {
-          if (std::isfinite(out[row * size])) continue;
+          if (std::isfinite(out[row * size]) && std::isfinite(out[row * size + 1])) continue;
           for (const Part& part : parts) part.require_all_finite();
           reject("the parameters of shape ", first + row, " are too large for their precision");
         }
