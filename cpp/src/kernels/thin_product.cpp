@@ -17,7 +17,8 @@ struct Panel {
   const T* onto;
   Strided<T> out;
   Index paired;
-  Index ahead;  // how far past a tile's rows of `a` to fetch
+  const T* upcoming;  // with `ahead`, what to fetch meanwhile: `per_row` numbers for each row
+  Index ahead, per_row;
 };
 
 template <int lanes, class T>
@@ -74,15 +75,16 @@ VIEWFOLD_INLINE void put_leading(T* out, const T* onto, Index at, Vec<T, lanes> 
 
 /// A tile of `whole` vectors and a last one of `tail` lanes.
 template <class T, int rows, int whole, int tail>
-VIEWFOLD_INLINE void multiply_tile(const Panel<T>& panel, Index row) {
+VIEWFOLD_INLINE void multiply_tile(const Panel<T>& panel, Index row, Index pace) {
   constexpr int lanes = kLanes<T>;
   Vec<T> sums[rows][whole + 1] = {};
   Vec<T, tail> last_sums[rows] = {};
   const Index row_step = panel.a.row_step;
-  const T* const first = panel.a.data + row * row_step;
-  const T *a = first, *b = panel.b;
+  const T *a = panel.a.data + row * row_step, *b = panel.b;
+  const Index ahead = panel.ahead + row * panel.per_row;
   const auto add = [&](Index k, auto spread) __attribute__((always_inline)) {
-    prefetch(first, panel.ahead + k * rows);
+    prefetch(panel.upcoming, ahead + k * pace);
+    prefetch(panel.upcoming, ahead + k * pace + 64 / sizeof(T));
     Vec<T> right[whole + 1];
     VIEWFOLD_UNROLL
     for (int v = 0; v < whole; ++v) right[v] = load(b + v * lanes);
@@ -97,7 +99,6 @@ VIEWFOLD_INLINE void multiply_tile(const Panel<T>& panel, Index row) {
   };
   Index k = 0;
   for (; k < panel.paired; k += 2, a += 2, b += panel.b_step) {
-    if (2 * rows * sizeof(T) > 64) prefetch(first, panel.ahead + (k + 1) * rows);
     add(k, [](const T* pair) { return broadcast_pair(pair); });
   }
   for (; k < panel.a.cols; ++k, a += panel.a.col_step, b += panel.b_step) {
@@ -124,10 +125,12 @@ VIEWFOLD_INLINE void multiply_tile(const Panel<T>& panel, Index row) {
 template <class T, int whole, int tail>
 [[gnu::noinline]] void multiply_panel(const Panel<T> panel) {
   constexpr int rows = whole < kTileVectors ? kTileRows : 6;
+  const Index pace = rows * panel.per_row / panel.a.cols;
   Index row = 0;
-  for (; row + rows <= panel.a.rows; row += rows) multiply_tile<T, rows, whole, tail>(panel, row);
-  for (; row + 2 <= panel.a.rows; row += 2) multiply_tile<T, 2, whole, tail>(panel, row);
-  if (row < panel.a.rows) multiply_tile<T, 1, whole, tail>(panel, row);
+  for (; row + rows <= panel.a.rows; row += rows)
+    multiply_tile<T, rows, whole, tail>(panel, row, pace);
+  for (; row + 2 <= panel.a.rows; row += 2) multiply_tile<T, 2, whole, tail>(panel, row, 0);
+  if (row < panel.a.rows) multiply_tile<T, 1, whole, tail>(panel, row, 0);
 }
 
 }  // namespace
@@ -137,8 +140,10 @@ void ThinProduct<isa, T>::multiply(Strided<const T> a, Strided<const T> b, const
                                    Strided<T> out, Index paired) {
   // Where AVX-512 runs as two halves, a last vector of half the width takes half the time.
   constexpr int lanes = kLanes<T>, narrow = isa == Isa::avx512 ? lanes / 2 : lanes;
-  // Rows that follow each other are likely to be followed by those of the next call.
-  const Index ahead = a.row_step == a.cols ? a.rows * a.cols : 0;
+  // Rows that follow each other are likely to be followed by those of the next call. The wider of
+  // `a` and `out` is fetched, each panel taking its share.
+  const bool fetches_a = a.row_step == a.cols && (a.cols >= out.cols || out.row_step != out.cols);
+  const bool fetches_out = !fetches_a && out.row_step == out.cols;
   for (Index k = 0; k < a.cols; k += kMostDepth, onto = out.data) {
     const Strided<const T> left{a.data + k * a.col_step, a.rows, min(kMostDepth, a.cols - k),
                                 a.row_step, a.col_step};
@@ -152,7 +157,13 @@ void ThinProduct<isa, T>::multiply(Strided<const T> a, Strided<const T> b, const
                            onto == nullptr ? nullptr : onto + col,
                            {out.data + col, out.rows, width, out.row_step, 1},
                            min(paired - k, left.cols),
-                           ahead == 0 ? 0 : ahead + k};
+                           fetches_out ? out.data : a.data,
+                           fetches_a     ? a.rows * (a.cols + k)
+                           : fetches_out ? a.rows * (out.cols + col)
+                                         : 0,
+                           fetches_a     ? left.cols
+                           : fetches_out ? min(width, count * lanes)
+                                         : 0};
       with_count<kMostVectors>(count, [&](auto vectors) {
         constexpr int whole = decltype(vectors)::value - 1;
         width <= whole* lanes + narrow ? multiply_panel<T, whole, narrow>(panel)

@@ -5,6 +5,7 @@
 
 #include "shapes/model_state.hpp"
 #include "shapes/thin_multiply.hpp"
+#include "support/fresh_pages.hpp"
 
 namespace viewfold {
 
@@ -18,10 +19,11 @@ inline Index block_rows(const ShapeModel::State& model) {
   return model.landmarks() <= 128 ? 48 : 24;
 }
 
-/// Whole blocks; large tasks keep threads from faulting in the same pages of the result.
+/// Whole blocks.
 inline Index task_rows(const ShapeModel::State& model, Index count, bool has_gaps) {
   const Index work = 4 * model.landmarks() * model.parameters() * (has_gaps ? 16 : 1);
-  return round_up(std::max(grain_for(work), count / 32), block_rows(model));
+  const Index fresh = fresh_grain(count, 2 * model.landmarks() * sizeof(double));
+  return round_up(std::max({grain_for(work), count / 32, fresh}), block_rows(model));
 }
 
 }  // namespace viewfold

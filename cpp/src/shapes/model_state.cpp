@@ -41,8 +41,8 @@ GapPrior prior_of(const State& model) {
       std::max((model.total_variance - model.variances.matrix().sum()) / discarded,
                1e-9 * (model.total_variance + model.reference.matrix().squaredNorm()));
 
-  GapPrior prior{Array<double>({axes.cols(), padded(axes.rows())}, 0.0), Array<double>({axes.rows()}, 0.0),
-                 Array<double>({landmarks})};
+  GapPrior prior{Array<double>({axes.cols(), padded(axes.rows())}, 0.0),
+                 Array<double>({axes.rows()}, 0.0), Array<double>({landmarks})};
   prior.axes.matrix().leftCols(axes.rows()) = axes.transpose();
   // Both image axes get a reference column's whole variance: a weak prior that no rotation of the
   // image changes, and that matters only when the visible landmarks nearly lie on a line.

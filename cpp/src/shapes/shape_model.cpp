@@ -103,15 +103,17 @@ bool remove_excess(const ShapeAxes<T>& complement, ConstRows<T> shapes, Array<T>
                    Rows<T> out) {
   complement.measure(shapes.data(), shapes.rows(), excess);
   complement.combine(excess, out.rows(), out.cols(), out.data(), shapes.data());
-  return std::isfinite(out.col(0).sum());
+  bool is_complete = true;
+  for (Index i = 0; i < out.rows(); ++i) is_complete &= std::isfinite(out(i, 0));
+  return is_complete;
 }
 
 template <class T>
 Array<T> reconstruct_all(const State& model, const Queries& queries, const T* shapes,
                          const Array<double>& limits) {
   const Index size = 2 * model.landmarks(), lacking = size - model.parameters();
-  const bool lacks_few =
-      lacking > 0 && lacking < model.parameters() - kFirstComponent / 2 && limits.empty() && !queries.has_confidences();
+  const bool lacks_few = lacking > 0 && lacking < model.parameters() - kFirstComponent / 2 &&
+                         limits.empty() && !queries.has_confidences();
   const ShapeAxes<T>* complement = lacks_few ? &model.complement<T>() : nullptr;
   Array<T> fitted(queries.given().shape());
   share_out(model, queries, shapes, [&](Index begin, Index end) {
