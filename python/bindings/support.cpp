@@ -1,6 +1,7 @@
 #include <pybind11/stl/filesystem.h>
 
 #include "common.hpp"
+#include "viewfold/dense_copy.hpp"
 
 namespace viewfold::bindings {
 namespace {
@@ -20,6 +21,16 @@ void translate_errors(std::exception_ptr thrown) {
   }
 }
 
+template <class T>
+RealArray copy_of(const py::array_t<T>& values) {
+  const Extents shape(values.shape(), values.shape() + values.ndim());
+  Extents steps(values.strides(), values.strides() + values.ndim());
+  for (Index& step : steps) step /= Index{sizeof(T)};
+  const T* data = values.data();
+  const Released released;
+  return dense_copy(data, shape, steps);
+}
+
 }  // namespace
 
 void bind_support(py::module_& module) {
@@ -27,6 +38,13 @@ void bind_support(py::module_& module) {
   module.def("set_num_threads", &set_num_threads, "count"_a);
   module.def("get_num_threads", &get_num_threads);
   module.def("instruction_set", &instruction_set);
+  module.def(
+      "dense_copy",
+      [](const py::array& values) {
+        if (values.itemsize() == 1) return copy_of<std::uint8_t>(values);
+        return values.itemsize() == 4 ? copy_of<float>(values) : copy_of<double>(values);
+      },
+      "values"_a);
 
   py::class_<ModelFile>(module, "ModelFile")
       .def_static("read", &ModelFile::read, "path"_a, kReleased)

@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from viewfold import _core
+
 Floats = NDArray[np.floating[Any]]
 Doubles = NDArray[np.float64]
 Indices = NDArray[np.int64]
 
 _READ_IN_PLACE = (np.dtype(np.float64), np.dtype(np.float32))
+_COPIED_IN_PARALLEL = (*_READ_IN_PLACE, np.dtype(np.uint8))
 
 
 def _holds_masks(items: Sequence[Any], depth: int) -> bool:
@@ -62,6 +65,13 @@ def is_read_in_place(values: NDArray[Any]) -> bool:
     return values.dtype in _READ_IN_PLACE and flags.c_contiguous and flags.aligned
 
 
+def _is_worth_threads(values: NDArray[Any]) -> bool:
+    """Return whether `dense_copy` can read this array, and has enough items to share out."""
+    is_large = values.size >= 1 << 16 and 16 <= len(values) <= values.size // 4
+    is_plain = type(values) in (np.ndarray, np.memmap) and values.flags.aligned
+    return is_large and is_plain and values.dtype in _COPIED_IN_PARALLEL
+
+
 def as_real(values: ArrayLike, name: str) -> Floats:
     """Return C-contiguous float32 or float64 values, copied only if need be.
 
@@ -79,6 +89,8 @@ def as_real(values: ArrayLike, name: str) -> Floats:
         if pandas := sys.modules.get("pandas"):
             array = array.copy()
             array[pandas.isna(array)] = np.nan
+    if _is_worth_threads(array) and not is_read_in_place(array):
+        return _core.dense_copy(array)
     is_narrow = array.dtype.itemsize <= (4 if array.dtype.kind == "f" else 1)
     try:
         array = array.astype(np.float32 if is_narrow else np.float64, order="C", copy=False)

@@ -27,6 +27,7 @@ __all__: list[str] = [
     "complete",
     "constrained_map",
     "cspa",
+    "dense_copy",
     "forward_kinematics",
     "foscttm",
     "get_num_threads",
@@ -358,6 +359,7 @@ def cspa(
     n_components: int | float | None,
     names: collections.abc.Sequence[str],
 ) -> ShapeModel: ...
+def dense_copy(values: numpy.ndarray) -> numpy.typing.NDArray[numpy.floating[typing.Any]]: ...
 def forward_kinematics(
     joints: collections.abc.Sequence[Joint],
     motion: numpy.typing.NDArray[numpy.floating[typing.Any]],

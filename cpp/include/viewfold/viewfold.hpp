@@ -4,6 +4,7 @@
 #include "viewfold/array.hpp"
 #include "viewfold/completion.hpp"
 #include "viewfold/constrained_map.hpp"
+#include "viewfold/dense_copy.hpp"
 #include "viewfold/gpa.hpp"
 #include "viewfold/learned_map.hpp"
 #include "viewfold/mapping.hpp"
