@@ -32,7 +32,8 @@ function(viewfold_configure target eigen_namespace)
   target_compile_definitions(${target} PRIVATE Eigen=${eigen_namespace} EIGEN_DONT_PARALLELIZE)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -fno-fast-math -fno-math-errno
                                            $<$<BOOL:${VIEWFOLD_WERROR}>:-Werror>)
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
+                                             CXX_VISIBILITY_PRESET hidden)
 endfunction()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/src/*.cpp)
@@ -45,7 +46,6 @@ target_link_libraries(viewfold PUBLIC Eigen3::Eigen PRIVATE Threads::Threads)
 include(cmake/Kernels.cmake)
 
 if(VIEWFOLD_PYTHON)
-  set_target_properties(viewfold PROPERTIES CXX_VISIBILITY_PRESET hidden)
   file(GLOB bindings CONFIGURE_DEPENDS python/bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${bindings})
   viewfold_configure(_core Eigen_viewfold)

@@ -25,6 +25,5 @@ foreach(isa IN LISTS instruction_sets)
   target_compile_definitions(viewfold_${isa} PRIVATE VIEWFOLD_ISA=${isa} EIGEN_NO_DEBUG)
   # Optimised in debug builds too, so that shared inline functions are inlined away.
   target_compile_options(viewfold_${isa} PRIVATE ${flags_${isa}} -O3 -ffp-contract=fast -Wno-psabi)
-  set_target_properties(viewfold_${isa} PROPERTIES CXX_VISIBILITY_PRESET hidden)
   target_sources(viewfold PRIVATE $<TARGET_OBJECTS:viewfold_${isa}>)
 endforeach()
