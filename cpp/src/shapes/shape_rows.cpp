@@ -127,16 +127,24 @@ Matrix ShapeRows::times_gram(const Matrix& weights) {
   // Never more than twice the cost of the better choice, however slowly the search converges.
   spent_ += pass_cost(vectors);
   if (gram_.empty() && spent_ > gram_cost(size())) form_gram();
+  const Array<double> columns = as_columns(weights);
   if (!gram_.empty()) {
+    // The Gram matrix is symmetric, and on the left it is read in the order in which it lies.
+    constexpr Index kRows = 24;
     Matrix images(vectors, size());
-    const Index grain = round_up(grain_for(size() * vectors), 4 * kernels::kPanelColumns);
-    parallel_chunks(size(), grain, [&](Index begin, Index end) {
-      thin_multiply(weights, gram_.matrix().middleCols(begin, end - begin),
-                    images.middleCols(begin, end - begin));
-    });
+    parallel_chunks(size(), round_up(grain_for(size() * vectors), kRows),
+                    [&](Index begin, Index end) {
+                      Array<double> product({kRows, half_padded<double>(vectors)});
+                      for (Index first = begin; first < end; first += kRows) {
+                        const Index rows = std::min(kRows, end - first);
+                        thin_multiply(gram_.matrix().block(first, 0, rows, size()),
+                                      columns.matrix(), product.matrix().topRows(rows));
+                        images.middleCols(first, rows) =
+                            product.matrix().topLeftCorner(rows, vectors).transpose();
+                      }
+                    });
     return images;
   }
-  const Array<double> columns = as_columns(weights);
   const auto part = [&](Index begin, Index end) {
     Matrix sum = Matrix::Zero(vectors, size());
     for_slabs(begin, end, columns, [&](Index, const auto& packed, const auto& product) {

@@ -36,7 +36,8 @@ void centre_sums(const Array<double>& products, Index landmarks, ShapeSums& sums
   parallel_chunks(others, grain, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) centre<dims>(products.row(i), landmarks, &out(dims + i, 0));
   });
-  parallel_chunks(out.cols(), grain, [&](Index begin, Index end) {
+  constexpr Index kLeastBand = 128;  // narrower ones are read at a fraction of the speed
+  parallel_chunks(out.cols(), std::max(grain, kLeastBand), [&](Index begin, Index end) {
     auto band = out.middleCols(begin, end - begin);
     band.topRows(dims).setZero();
     for (Index i = dims; i < out.rows(); ++i) band.row(i % dims) -= band.row(i);

@@ -73,14 +73,17 @@ std::optional<Eigenpairs> certified_lanczos(const MatrixRef& matrix, Index count
 
     const Eigenpairs ritz = dense_eigenpairs(projected.topLeftCorner(used, used), count + 1);
     const auto mix = ritz.vectors.matrix().topRows(count);
+    const double unseen = std::sqrt(std::max(whole - projected.squaredNorm(), 0.0) + 1e-13 * whole);
+    const double last = ritz.values[count - 1], runner_up = ritz.values[count];
+    // On a flat spectrum, the steps that remain will not see enough at this pace.
+    const double pace = projected.row(used - 1).squaredNorm();
+    if (unseen * unseen - static_cast<double>(most - used) * pace > 4 * last * last) break;
     if (coupling * mix.col(used - 1).cwiseAbs().maxCoeff() > tolerance * std::abs(ritz.values[0])) {
       if (is_exhausted) break;
       continue;
     }
     // Any other eigenvalue is at most the larger one of [[runner-up, coupling], [coupling,
     // unseen]].
-    const double unseen = std::sqrt(std::max(whole - projected.squaredNorm(), 0.0) + 1e-13 * whole);
-    const double last = ritz.values[count - 1], runner_up = ritz.values[count];
     if (last <= unseen || (last - runner_up) * (last - unseen) <= coupling * coupling) break;
     Eigenpairs pairs{ArrayView(ritz.values).slice(0, count).copy<double>(),
                      Array<double>({count, size})};
@@ -96,6 +99,7 @@ std::optional<Eigenpairs> certified_lanczos(const MatrixRef& matrix, Index count
 class BlockSearch {
  public:
   static Index block_for(Index count) { return count + std::max<Index>(2, count / 4); }
+  /// Five blocks, of which a restart keeps three, so that two rounds in a row never restart.
   static Index capacity_for(Index count) { return std::max<Index>(5 * block_for(count), 32); }
 
   BlockSearch(const SymmetricOperator& apply, Index size, Index count)
@@ -107,7 +111,7 @@ class BlockSearch {
 
   std::optional<Eigenpairs> run(const Array<double>& guesses, double tolerance, Index most_rounds) {
     const Index block = block_for(count_), size = space_.cols();
-    Matrix directions = starting_block(guesses), vectors(block, size);
+    Matrix directions = starting_block(guesses), vectors(block, size), previous;
     for (Index round = 0; round < most_rounds; ++round) {
       poll_progress();
       grow(directions);
@@ -132,7 +136,8 @@ class BlockSearch {
                           ArrayView(vectors.data(), {count_, size}).copy<double>()};
       }
       directions.conservativeResize(open, size);
-      if (used_ + open > space_.rows()) restart(ritz);
+      if (used_ + open > space_.rows()) restart(ritz, previous);
+      previous = mix;
     }
     return std::nullopt;
   }
@@ -151,9 +156,8 @@ class BlockSearch {
   }
 
   /// Two rounds, since the first leaves rounding errors that normalising a short row magnifies.
-  void orthonormalise(Matrix& rows) {
-    const auto known = space_.matrix().topRows(used_);
-    Matrix overlap(rows.rows(), used_);
+  void orthonormalise(Matrix& rows, const MatrixRef& known) {
+    Matrix overlap(rows.rows(), known.rows());
     for (int round = 0; round < 2; ++round) {
       multiply(rows, known.transpose(), overlap);
       multiply_add(overlap, known, rows, -1.0);
@@ -174,7 +178,7 @@ class BlockSearch {
   }
 
   void grow(Matrix& directions) {
-    orthonormalise(directions);
+    orthonormalise(directions, space_.matrix().topRows(used_));
     const Index first = used_, added = directions.rows(), size = space_.cols();
     used_ += added;
     space_.matrix().middleRows(first, added) = directions;
@@ -186,12 +190,27 @@ class BlockSearch {
     }
   }
 
-  /// Shrinks the space to the best vectors found in it.
-  void restart(const Eigenpairs& ritz) {
-    const Index kept = ritz.vectors.rows();
+  /// Shrinks the space to the best vectors found in it, and the steps that led to them from those
+  /// of the round before. As in conjugate gradients, these keep most of what the search has learnt.
+  void restart(const Eigenpairs& ritz, const Matrix& previous) {
+    const auto best = ritz.vectors.matrix();
+    Matrix steps = Matrix::Zero(previous.rows(), used_), overlap(previous.rows(), best.rows());
+    steps.leftCols(previous.cols()) = previous;
+    multiply(steps, best.transpose(), overlap);
+    multiply_add(overlap, best, steps, -1.0);
+    Index moved = 0;
+    for (Index i = 0; i < steps.rows(); ++i) {
+      if (steps.row(i).norm() > 1e-12) steps.row(moved++) = steps.row(i);
+    }
+    steps.conservativeResize(moved, used_);
+    orthonormalise(steps, best);
+
+    const Index kept = best.rows() + moved;
+    Matrix mix(kept, used_);
+    mix << best, steps;
     Matrix mixed(kept, space_.cols());
     for (Array<double>* rows : {&space_, &images_}) {
-      multiply(ritz.vectors.matrix(), rows->matrix().topRows(used_), mixed);
+      multiply(mix, rows->matrix().topRows(used_), mixed);
       rows->matrix().topRows(kept) = mixed;
     }
     used_ = kept;
