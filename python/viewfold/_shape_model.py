@@ -71,7 +71,7 @@ class ShapeModel(Saveable[_core.ShapeModel], wraps=_core.ShapeModel):
 
     @property
     def reference(self) -> Doubles:
-        """Array of shape (n_landmarks, 2): centred, with its longer axis along y."""
+        """Array of shape (n_landmarks, 2): centred, and upright or lying as the shapes are."""
         return self._native.reference
 
     @property

@@ -96,6 +96,21 @@ def test_the_reference_stands_upright_with_the_size_of_the_shapes():
     assert np.array_equal(basis.max(1), np.abs(basis).max(1))
 
 
+def test_a_lying_shape_gets_a_lying_reference_that_its_modes_fit(rng):
+    fish = np.array([[0, -1, 0], [0, 1, 0], [3, 0, 0], [-2, 0, 0], [-1, 0, 0.0]])
+    school = np.tile(fish, (2, 1, 1))
+    school[:, 4, 0] += [-0.01, 0.01]
+    for model in (vf.dspa(school, np.eye(3)), vf.sgpa_pca(school[..., :2])):
+        assert_close(model.reference, fish[:, :2], 1e-4)
+        assert_close(
+            model.synthesize(model.project(school[..., :2]).coefficients)[..., 1],
+            school[..., 1],
+            1e-4,
+        )
+    aimless = vf.cspa(rng.normal(size=(50, 14, 3)) * [3, 1, 1], VIEWS).reference
+    assert np.linalg.norm(aimless[:, 1]) > np.linalg.norm(aimless[:, 0])
+
+
 def test_a_share_is_the_fewest_components_that_reach_it():
     shapes = deforming(300, 40, noise=0.1)
     whole = vf.cspa(shapes, VIEWS, 1.0)

@@ -49,12 +49,23 @@ Eigenpairs reference_span(ProjectedMoment& moment, std::string_view name) {
   return span;
 }
 
-/// The longer axis is y. Each axis points the way of the mean shape's, so a body stands upright.
+/// Whether the mean shape clearly has its longer axis along x, as a fish or a wing has.
+bool lies_along_x(const Eigenpairs& span, const Array<double>& mean) {
+  const Eigen::Matrix2d agreement =
+      span.vectors.matrix().lazyProduct(mean.matrix().leftCols(2)).cwiseAbs();
+  const double lying = agreement.trace(), standing = agreement.sum() - lying;
+  return lying > std::max(2 * standing, 0.5 * std::sqrt(span.values[0]));
+}
+
+/// The basis keeps the axes of the images, so the reference must lie as the shapes do. Its longer
+/// axis is y unless theirs is x, and each axis points the way of the mean shape's.
 Array<double> upright_reference(const Eigenpairs& span, const Array<double>& mean) {
   Array<double> reference({mean.rows(), 2});
+  const Index longer = lies_along_x(span, mean) ? 0 : 1;
   for (Index axis = 0; axis < 2; ++axis) {
-    const auto direction = span.vectors.matrix().row(1 - axis).transpose();
-    const double length = std::sqrt(span.values[1 - axis]);
+    const Index rank = axis == longer ? 0 : 1;
+    const auto direction = span.vectors.matrix().row(rank).transpose();
+    const double length = std::sqrt(span.values[rank]);
     const bool opposes = direction.dot(mean.matrix().col(axis)) < -1e-9 * length;
     reference.matrix().col(axis) = (opposes ? -length : length) * direction;
   }
