@@ -222,3 +222,14 @@ def changed(where, value):
 def test_bad_queries_are_refused(call, message):
     with pytest.raises(ValueError, match=message):
         call(*model_and_queries())
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_synthesize_refuses_a_missing_value_along_either_axis(axis):
+    model, _ = model_and_queries()
+    coefficients, affine, translation = np.zeros(model.n_components), np.eye(2), np.zeros(2)
+    affine[axis, 0] = translation[axis] = np.nan
+    with pytest.raises(ValueError, match="affine"):
+        model.synthesize(coefficients, affine=affine)
+    with pytest.raises(ValueError, match="translation"):
+        model.synthesize(coefficients, translation=translation)

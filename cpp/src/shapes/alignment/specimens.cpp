@@ -68,6 +68,8 @@ Specimens::Specimens(const ArrayView& shapes, Weights weights)
            false} {
   std::copy_n(weights_.data(), landmarks(), padded_weights_.data());
   parallel_chunks(count(), grain(), [&](Index begin, Index end) {
+    // Memory that another core has cached is claimed faster whole than by scattered stores.
+    std::fill(outlines_.row(begin), outlines_.row(end), 0.0);
     with_isa([&](auto isa) {
       kernels::Procrustes<isa>::outline(set_, {begin, end, 1}, outlines_.data());
     });
