@@ -5,6 +5,7 @@ python -m benchmarks.accuracy [--draws 20] [--only orbit] [--methods learn_map]
 
 import argparse
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -110,6 +111,7 @@ class Task:
     error: Callable
     target: float | None = None
     held_out: float = 0  # the share of samples that the fit never sees, and is then tested on
+    most_tested: int | None = None
 
     def draws(self, count: int) -> Iterator[tuple[Draw, np.ndarray]]:
         for which, both in enumerate(self.sets()):
@@ -118,7 +120,7 @@ class Task:
                 rng = np.random.default_rng([seed, which])
                 unseen, seen = np.split(rng.permutation(len(x)), [round(self.held_out * len(x))])
                 paired = rng.choice(len(seen), self.n_pairs, replace=False)
-                tested = unseen if self.held_out else np.delete(seen, paired)
+                tested = unseen if self.held_out else np.delete(seen, paired)[: self.most_tested]
                 shuffle = rng.permutation(len(seen))
                 pairs = np.column_stack([paired, np.argsort(shuffle)[paired]])
                 yield Draw(x[seen], y[seen[shuffle]], pairs, x[tested]), y[tested]
@@ -130,7 +132,13 @@ TASKS = [
     Task("orbit, a fifth unseen", lambda: orbits(0), 118, degrees, 2.5, held_out=0.2),
     Task("COIL, 8 of 72 paired", coil, 8, degrees, 2.5),
     Task("swiss rolls, 1% paired", lambda: [vf.datasets.swiss_rolls()[:2]], 20, foscttm, 8),
-    Task("figures, 5% paired", lambda: [vf.datasets.jointed_figures()[:2]], 296, share_missed),
+    Task(
+        "figures, 5% paired",
+        lambda: [vf.datasets.jointed_figures()[:2]],
+        296,
+        share_missed,
+        most_tested=500,
+    ),
     Task("SNARE-seq, 5% paired", snare_seq, 52, foscttm, 0.95),
     Task("mfeat, 5% paired", mfeat, 100, foscttm, 0.95),
     Task("other scenes, 5% paired", lambda: orbits(2, 3), 118, degrees),
@@ -142,13 +150,13 @@ TASKS = [
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--draws", type=int, default=20)
-    parser.add_argument("--only", default="", help="run the tasks whose names hold this text")
+    parser.add_argument("--only", default="", help="run the tasks whose names match this pattern")
     parser.add_argument("--methods", nargs="*", choices=METHODS, default=list(METHODS))
     options = parser.parse_args()
     names = [name for name in METHODS if name in (*options.methods, RIVAL, OURS)]
     print("| Task | Error |", " | ".join(names), "| Ratio | Aim |")
     print("|---" * (len(names) + 4) + "|")
-    for task in (task for task in TASKS if options.only in task.name):
+    for task in (task for task in TASKS if re.search(options.only, task.name)):
         try:
             errors = [
                 [task.error(METHODS[name](draw), truth, draw.y) for name in names]

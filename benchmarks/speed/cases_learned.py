@@ -8,7 +8,15 @@ from sklearn.neighbors import NearestNeighbors
 
 import viewfold as vf
 from benchmarks.baselines import maps
-from benchmarks.speed.cases_maps import figures, orbit, orbit_as, shuffled, table
+from benchmarks.speed.cases_maps import (
+    figures,
+    orbit,
+    orbit_as,
+    same_points,
+    same_rows,
+    shuffled,
+    table,
+)
 from benchmarks.speed.harness import Case, Contest
 
 
@@ -38,44 +46,62 @@ def dense_sketch(task):
 
 def fit(make, rival) -> Contest:
     task = make()
-    return Contest(lambda: vf.learn_map(task.x, task.y, task.pairs), partial(rival, task))
+
+    def beats_the_nearest_pair(ours, _):
+        """The rivals answer other questions, so this checks that our time bought a good map."""
+        x, y = table(task.x)[task.pairs[:, 0]], table(task.y)[task.pairs[:, 1]]
+        distances = maps.squared_distances(x, x) + np.diag(np.full(len(x), np.inf))
+        assert ours.loo_error < np.linalg.norm(y[distances.argmin(1)] - y, axis=1).mean()
+
+    ours = partial(vf.learn_map, task.x, task.y, task.pairs)
+    return Contest(ours, partial(rival, task), beats_the_nearest_pair)
 
 
 class Predictor:
-    """The arithmetic of a fitted map's queries in NumPy, on coefficients of the same sizes."""
+    """A fitted map's queries in NumPy, rebuilt from its report and its values on X."""
 
     def __init__(self, task, fitted):
-        self.nodes, self.y = table(task.x)[: fitted.n_nodes], table(task.y)
-        self.values = self.y[: fitted.n_nodes]
+        self.nodes, self.y = table(task.x), table(task.y)
         self.node_norms, self.y_norms = ((a * a).sum(1) / 2 for a in (self.nodes, self.y))
-        # Wide kernels need double precision.
-        self.centres = table(task.x)[task.pairs[:, 0]].astype(float)
-        self.coefficients = self.y[task.pairs[:, 1]].astype(float)
         self.kernel = next(c for c in fitted.candidates if c.kind == "kernel")
+        self.centres = self.nodes[task.pairs[:, 0]].astype(float)  # wide kernels need the precision
+        among, n = self.gaussian(self.centres), len(task.pairs)
+        among += self.kernel.ridge * (1 - among.mean()) * np.eye(n)
+        system = np.block([[among, np.ones((n, 1))], [np.ones(n), 0]])
+        self.solved = self.kernel.share * np.linalg.inv(system)[:, :n] @ self.y[task.pairs[:, 1]]
+        self.values = table(fitted.predict(task.x)) - self.kernel_part(self.nodes)
+
+    def gaussian(self, x):
+        distances = maps.squared_distances(x.astype(float, copy=False), self.centres)
+        return np.exp(distances / (-2 * self.kernel.width**2))
+
+    def kernel_part(self, x):
+        return self.gaussian(x) @ self.solved[:-1] + self.solved[-1] if self.kernel.share else 0
 
     def predict(self, x):
-        out = np.zeros((len(x), self.y.shape[1]), self.y.dtype)
-        if self.kernel.share > 0:
-            distances = maps.squared_distances(x.astype(float), self.centres)
-            out += np.exp(distances / (-2 * self.kernel.width**2)) @ self.coefficients
+        out = self.kernel_part(x)
         if self.kernel.share < 1:
             near = np.argpartition(self.node_norms - x @ self.nodes.T, 10, 1)[:, :10]
             offsets = self.nodes[near] - x[:, None]
-            grams = offsets @ offsets.transpose(0, 2, 1) * (1 + 0.05 * np.eye(10))
+            grams = offsets @ offsets.transpose(0, 2, 1) * (1 + 0.02 * np.eye(10))
             weights = np.linalg.solve(grams, np.ones((len(x), 10, 1)))
-            out += (weights * self.values[near]).sum(1) / weights.sum(1)
+            out = out + (weights * self.values[near]).sum(1) / weights.sum(1)
         return out
 
     def match(self, x):
-        return (self.predict(x) @ self.y.T - self.y_norms).argmax(1)
+        return (self.predict(x).astype(self.y.dtype) @ self.y.T - self.y_norms).argmax(1)
 
 
 def query(call, make, count) -> Contest:
     task = make()
     ours = vf.learn_map(task.x, task.y, task.pairs)
     theirs = Predictor(task, ours)
-    x = task.x[:count] + np.float32(0.01)
-    return Contest(lambda: getattr(ours, call)(x), lambda: getattr(theirs, call)(table(x)))
+    x = task.x[:count] + np.float32(0.001)
+    return Contest(
+        lambda: getattr(ours, call)(x),
+        lambda: getattr(theirs, call)(table(x)),
+        same_points if call == "predict" else same_rows,
+    )
 
 
 CASES = [

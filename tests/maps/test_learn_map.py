@@ -128,6 +128,20 @@ def test_pairs_beyond_those_that_the_search_sees_still_help(rng, noise, bend):
     assert many < 0.7 * few
 
 
+@pytest.mark.parametrize("far", [1e4, 1e14])
+def test_a_wild_sample_among_the_pairs_leaves_the_map_good(far):
+    p = problem(n_pairs=40)
+    X = p.X.copy()
+    X[p.pairs[0, 0]] = far
+    assert error(vf.learn_map(X, p.Y, p.pairs).predict(p.X_new), p.Y_new) < 0.02
+
+
+def test_tight_clusters_far_apart(rng):
+    latent, cluster = rng.random((600, 2)), rng.random(600) < 0.2
+    X = 1e-10 * embed(latent, 5, rng) + cluster[:, None]
+    assert error(vf.learn_map(X, latent, first_rows(120)).predict(X), latent) < 0.01
+
+
 def test_matches_are_the_nearest_rows_of_y():
     p = problem()
     mapping = vf.learn_map(p.X, p.Y, p.pairs)

@@ -31,6 +31,16 @@ void multiply_in_order(const Array<double>& a, const Array<double>& padded, bool
   });
 }
 
+/// The frame around the sample nearest to the mean. One wild sample could drag the mean itself so
+/// far from the others that their distances cancel.
+Frame central_frame(const ArrayView& samples) {
+  Frame frame = Frame::around(samples);
+  Eigen::Index central = 0;
+  frame.coordinates(samples).matrix().rowwise().squaredNorm().minCoeff(&central);
+  frame.origin = samples.slice(central, central + 1).copy<double>();
+  return frame;
+}
+
 double squared_norm(const Array<double>& rows, Index i) {
   double sums[8] = {};
   Index j = 0;
@@ -45,7 +55,7 @@ double squared_norm(const Array<double>& rows, Index i) {
 }  // namespace
 
 Centres::Centres(const ArrayView& samples)
-    : frame_(Frame::around(samples)), squared_norms_({1, samples.rows()}) {
+    : frame_(central_frame(samples)), squared_norms_({1, samples.rows()}) {
   for (Index first = 0; first < size(); first += kPanelCentres) {
     const Array<double> points =
         frame_.coordinates(samples.slice(first, std::min(size(), first + kPanelCentres)));

@@ -63,7 +63,12 @@ Trial kernel_trial(const Problem& problem, const Array<double>& targets, Index p
   });
   const bool is_narrowest = least == trials.begin(), is_widest = least + 1 == trials.end();
   Trial best = std::move(*least);
-  if (best.fit.left_out.empty()) throw std::runtime_error("no kernel could be fitted to the pairs");
+  // Tight clusters very far apart lose their inner distances to rounding; a wider kernel needs
+  // none.
+  while (best.fit.left_out.empty()) {
+    if (best.width > 1e3 * placed.unit()) throw std::runtime_error("no kernel fits the pairs");
+    best = trial_at(std::max(4 * best.width / placed.unit(), 1e-12));
+  }
   for (int step = 0; step < 12 && (is_narrowest || is_widest); ++step) {
     Trial next = trial_at(best.width / placed.unit() * (is_narrowest ? 0.707 : 2));
     if (!(next.fit.error < 0.98 * best.fit.error)) break;
