@@ -83,7 +83,7 @@ def use_map(mapping, count):
 def use_constrained_map(mapping, count):
     queries = 0.99 * sheets(count)[0]
     parts = fields(mapping, "pairs charts weights tangents y_tangents local_maps")
-    shared = mapping.match(queries, shared_chart=True)
+    shared = mapping.match(queries, shared_charts=True)
     return [*use_map(mapping, count), *parts, shared, *mapping.smooth(queries)]
 
 
