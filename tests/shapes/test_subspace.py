@@ -111,6 +111,21 @@ def test_a_lying_shape_gets_a_lying_reference_that_its_modes_fit(rng):
     assert np.linalg.norm(aimless[:, 1]) > np.linalg.norm(aimless[:, 0])
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(("modes", "count"), [(12, None), (12, 25), (8, 16), (5, 12), (5, 20)])
+def test_meshes_of_a_few_exact_modes(rng, dtype, modes, count):
+    """The search for eigenvectors runs out of new directions before it has converged."""
+    weights = rng.normal(size=(200, modes)) / np.arange(1, modes + 1)
+    # An isometry onto more landmarks changes the route, and no variance.
+    few = np.tensordot(weights, rng.normal(size=(modes, 40, 3)), 1)
+    few -= few.mean(axis=1, keepdims=True)
+    spread = rng.normal(size=(1100, 40))
+    meshes = (np.linalg.qr(spread - spread.mean(axis=0))[0] @ few).astype(dtype)
+    expected = vf.cspa(few, vf.Views.uniform(), count).variances
+    found = vf.cspa(meshes, vf.Views.uniform(), count).variances
+    assert_close(found, expected, 1e-6 if dtype is np.float32 else 1e-9)
+
+
 def test_a_share_is_the_fewest_components_that_reach_it():
     shapes = deforming(300, 40, noise=0.1)
     whole = vf.cspa(shapes, VIEWS, 1.0)

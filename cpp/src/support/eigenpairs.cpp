@@ -155,24 +155,34 @@ class BlockSearch {
     for (double& entry : vector) entry = static_cast<double>(random_() >> 11) * 0x1p-52 - 1;
   }
 
-  /// Two rounds, since the first leaves rounding errors that normalising a short row magnifies.
+  /// Normalising a row that a round has shortened magnifies its rounding errors, and the rows
+  /// after it inherit them. So rounds go on until one leaves every row nearly whole.
   void orthonormalise(Matrix& rows, const MatrixRef& known) {
+    constexpr int kMostRounds = 10;
     Matrix overlap(rows.rows(), known.rows());
-    for (int round = 0; round < 2; ++round) {
+    Eigen::VectorXd before(rows.rows());
+    bool is_settled = false;
+    for (int round = 0; round < 2 || !is_settled; ++round) {
+      if (round == kMostRounds) throw std::runtime_error("the eigensolver's basis degenerated");
+      for (Index i = 0; i < rows.rows(); ++i) before[i] = rows.row(i).norm();
       multiply(rows, known.transpose(), overlap);
       multiply_add(overlap, known, rows, -1.0);
+      is_settled = true;
       for (Index i = 0; i < rows.rows(); ++i) {
         const auto earlier = rows.topRows(i);
-        const double before = rows.row(i).norm();
         Matrix along(1, i);
-        multiply(rows.middleRows(i, 1), earlier.transpose(), along);
-        multiply_add(along, earlier, rows.middleRows(i, 1), -1.0);
-        if (round == 0 && !(rows.row(i).norm() > 1e-12 * before)) {
-          randomise(rows.row(i));  // it added nothing new
+        const auto separate = [&] {
           multiply(rows.middleRows(i, 1), earlier.transpose(), along);
           multiply_add(along, earlier, rows.middleRows(i, 1), -1.0);
+          return rows.row(i).norm();
+        };
+        double length = separate();
+        is_settled = is_settled && length > 0.5 * before[i];
+        if (!(length > 1e-12 * before[i])) {
+          randomise(rows.row(i));  // it added nothing new
+          length = separate();
         }
-        rows.row(i).normalize();
+        rows.row(i) /= length;
       }
     }
   }
