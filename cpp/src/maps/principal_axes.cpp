@@ -12,6 +12,7 @@
 #include "support/parallel.hpp"
 #include "support/product.hpp"
 #include "support/progress.hpp"
+#include "support/scaling.hpp"
 
 namespace viewfold {
 namespace {
@@ -207,13 +208,6 @@ double orthonormalise_row(Array<double>& rows, Index i) {
   if (length == 0) return 0;
   row *= 1 / length;
   return length / before;
-}
-
-double scale_to_unit(double length, bool is_float) {
-  int exponent = 0;
-  std::frexp(length, &exponent);
-  const int most = is_float ? 126 : 1022;
-  return std::ldexp(1.0, std::clamp(-exponent, -most, most));
 }
 
 }  // namespace viewfold

@@ -29,7 +29,4 @@ PrincipalAxes principal_axes(const ArrayView& samples, const std::vector<Member>
 /// of its length that was left.
 double orthonormalise_row(Array<double>& rows, Index i);
 
-/// A power of two that brings `length` near 1 and that float, too, can hold if `is_float`.
-double scale_to_unit(double length, bool is_float = false);
-
 }  // namespace viewfold

@@ -11,6 +11,7 @@
 #include "support/parallel.hpp"
 #include "support/product.hpp"
 #include "support/progress.hpp"
+#include "support/scaling.hpp"
 
 namespace viewfold {
 namespace {
@@ -21,9 +22,7 @@ using MatrixRef = Eigen::Ref<const Matrix>;
 /// The power of two that brings `largest` just under 1.
 double unit_scale(double largest) {
   if (!std::isfinite(largest)) reject("the values are too large: their products overflow");
-  int exponent = 0;
-  std::frexp(largest, &exponent);
-  return std::ldexp(1.0, -std::max(exponent, -1000));
+  return scale_to_unit(largest);
 }
 
 Eigenpairs dense_eigenpairs(const MatrixRef& matrix, Index count) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "kernels/chart_blocks.hpp"
-#include "maps/principal_axes.hpp"
 #include "support/checks.hpp"
+#include "support/scaling.hpp"
 
 namespace viewfold::constrained {
 namespace {

@@ -6,6 +6,7 @@
 #include "maps/samples.hpp"
 #include "support/checks.hpp"
 #include "support/parallel.hpp"
+#include "support/scaling.hpp"
 
 namespace viewfold::constrained {
 namespace {

@@ -7,9 +7,9 @@
 #include "kernels/frames.hpp"
 #include "kernels/offset_rows.hpp"
 #include "maps/learned/small_solve.hpp"
-#include "maps/principal_axes.hpp"
 #include "support/dispatch.hpp"
 #include "support/parallel.hpp"
+#include "support/scaling.hpp"
 
 namespace viewfold::learned {
 

@@ -8,6 +8,7 @@
 #include "maps/neighbours.hpp"
 #include "maps/samples.hpp"
 #include "support/parallel.hpp"
+#include "support/scaling.hpp"
 
 namespace viewfold::learned {
 namespace {
@@ -67,7 +68,7 @@ Frame Frame::around(const ArrayView& samples) {
     Frame frame{Array<double>({width})};
     Row::Map(frame.origin.data(), width) = first + all.mean;
     const double reach = all.reach.maxCoeff();
-    if (reach > 0) frame.unit = std::ldexp(1.0, std::clamp(std::ilogb(reach), -1020, 1020));
+    if (reach > 0) frame.unit = 0.5 / scale_to_unit(reach);
     return frame;
   });
 }

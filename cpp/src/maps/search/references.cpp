@@ -10,6 +10,7 @@
 #include "support/checks.hpp"
 #include "support/dispatch.hpp"
 #include "support/parallel.hpp"
+#include "support/scaling.hpp"
 
 namespace viewfold::search {
 namespace {
