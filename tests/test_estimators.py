@@ -170,6 +170,11 @@ def test_searches_and_scorers_work_on_paired_folds(spiral):
         ("direction", lambda t: np.c_[np.cos(t), np.sin(t)]),
         ("rotation", lambda t: Rotation.from_rotvec(np.outer(t, [0, 1, 0])).as_matrix()),
         ("rotation", lambda t: Rotation.from_rotvec(np.outer(t, [0, 1, 0])).as_quat()),
+        (
+            "rotation",
+            lambda t: Rotation.from_rotvec(np.outer(t, [0, 1, 0])).as_matrix().reshape(-1, 9),
+        ),
+        ("angle", lambda t: np.degrees(np.c_[t, -t])),
     ],
 )
 def test_poses_are_scored_by_their_angle(target, pose):

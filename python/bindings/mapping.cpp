@@ -23,7 +23,14 @@ void bind_mapping(py::module_& module) {
       .def_property_readonly("n_targets", &Mapping::n_targets);
 
   module.def("foscttm", &foscttm, "predicted"_a, "truth"_a, kReleased);
-  module.def("angular_error", &angular_error, "predicted"_a, "truth"_a, kReleased);
+  module.def(
+      "angular_error",
+      [](const ArrayView& predicted, const ArrayView& truth, std::optional<std::string_view> target,
+         bool degrees) {
+        return angular_error(predicted, truth,
+                             target ? std::optional(target_named(*target)) : std::nullopt, degrees);
+      },
+      "predicted"_a, "truth"_a, "target"_a, "degrees"_a, kReleased);
   module.def("label_transfer_accuracy", &label_transfer_accuracy, "predicted"_a, "labels"_a, "Y"_a,
              "y_labels"_a, "k"_a, kReleased);
 }

@@ -99,6 +99,11 @@ def as_real(values: ArrayLike, name: str) -> Floats:
     return np.require(np.ma.filled(array, np.nan), requirements=["C", "A", "E"])
 
 
+def as_poses(values: ArrayLike, name: str) -> Floats:
+    """Like `as_real`, with SciPy's rotations as matrices."""
+    return as_real(values.as_matrix() if hasattr(values, "as_matrix") else values, name)
+
+
 def as_indices(values: ArrayLike, name: str) -> Indices:
     """Return C-contiguous int64 values. Floats pass if they are whole, as read from text."""
     array = np.asarray(as_array(values, name))

@@ -335,6 +335,8 @@ class Alignment:
 def angular_error(
     predicted: numpy.typing.NDArray[numpy.floating[typing.Any]],
     truth: numpy.typing.NDArray[numpy.floating[typing.Any]],
+    target: str | None,
+    degrees: bool,
 ) -> numpy.typing.NDArray[numpy.float64]: ...
 def complete(
     shapes: numpy.typing.NDArray[numpy.floating[typing.Any]], transform: str

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from numpy.typing import ArrayLike
 
 from viewfold import _core
-from viewfold._arrays import as_indices, as_real
+from viewfold._arrays import as_indices, as_poses, as_real
 from viewfold._mapping import Mapping
 from viewfold._runtime import progress_bar
 
@@ -158,8 +158,6 @@ def learn_map(
     >>> bool(np.degrees(np.arccos(cosines.clip(max=1))).mean() < 3)
     True
     """
-    if hasattr(Y, "as_matrix"):
-        Y = Y.as_matrix()
-    arrays = as_real(X, "X"), as_real(Y, "Y"), as_indices(pairs, "pairs")
+    arrays = as_real(X, "X"), as_poses(Y, "Y"), as_indices(pairs, "pairs")
     with progress_bar(progress, "learn_map") as report:
         return LearnedMap(_core.learn_map(*arrays, dim, target, degrees, report))

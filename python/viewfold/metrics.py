@@ -1,10 +1,12 @@
 """How well a map did. Row i of ``predicted`` belongs to row i of ``truth``."""
 
+from typing import Literal
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from viewfold import _core
-from viewfold._arrays import Doubles, as_real
+from viewfold._arrays import Doubles, as_poses, as_real
 
 __all__ = ["angular_error", "foscttm", "label_transfer_accuracy"]
 
@@ -34,19 +36,29 @@ def foscttm(predicted: ArrayLike, truth: ArrayLike) -> Doubles:
     return _core.foscttm(as_real(predicted, "predicted"), as_real(truth, "truth"))
 
 
-def angular_error(predicted: ArrayLike, truth: ArrayLike, *, degrees: bool = False) -> Doubles:
+def angular_error(
+    predicted: ArrayLike,
+    truth: ArrayLike,
+    *,
+    target: Literal["direction", "angle", "rotation"] | None = None,
+    degrees: bool = False,
+) -> Doubles:
     """Return the angle between each prediction and its truth, from 0 to half a turn.
 
     Parameters
     ----------
     predicted, truth : array-like
-        Both (n,) angles, (n, d) directions of any nonzero length, or (n, 3, 3) rotation matrices.
+        Poses of one shape, as `viewfold.learn_map` takes them.
+    target : {"direction", "angle", "rotation"}, optional
+        What a sample is. By default (n,) are angles, (n, d) directions and (n, 3, 3) rotations.
+        Quaternions, and several angles in a sample, need it.
     degrees : bool
         Whether the result, and angles that are passed, are in degrees rather than radians.
 
     Returns
     -------
     (n,) array
+        For angles, an array of their shape.
 
     Examples
     --------
@@ -55,12 +67,11 @@ def angular_error(predicted: ArrayLike, truth: ArrayLike, *, degrees: bool = Fal
     array([90., 45.])
     >>> vf.metrics.angular_error([350], [10], degrees=True)
     array([20.])
+    >>> vf.metrics.angular_error([[0, 0, 0, 1]], [[0, 0, 0, -1]], target="rotation")
+    array([0.])
     """
-    both = [as_real(predicted, "predicted"), as_real(truth, "truth")]
-    if degrees:
-        both = [np.radians(side, dtype=float) if side.ndim == 1 else side for side in both]
-    angles = _core.angular_error(*both)
-    return np.multiply(angles, 180 / np.pi, out=angles) if degrees else angles
+    both = as_poses(predicted, "predicted"), as_poses(truth, "truth")
+    return _core.angular_error(*both, target, degrees)
 
 
 def label_transfer_accuracy(

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -45,6 +47,22 @@ def test_angles_between_rotations(rng):
     )
 
 
+def test_quaternions_of_either_sign_and_scipy_rotations(rng):
+    p, q = rng.normal(size=(2, 200, 4))
+    a, b = Rotation.from_quat(p), Rotation.from_quat(q)
+    expected = (a.inv() * b).magnitude()
+    assert_allclose(metrics.angular_error(p, q, target="rotation"), expected, atol=1e-14)
+    assert_allclose(metrics.angular_error(a, b, degrees=True), np.degrees(expected), atol=1e-12)
+    assert_array_equal(metrics.angular_error(p, -p, target="rotation"), 0)
+    assert_allclose(metrics.angular_error(p, -p, target="direction"), np.pi)
+
+
+def test_arrays_of_angles_are_compared_one_by_one():
+    errors = metrics.angular_error([[359, 10]], [[1, 40]], target="angle", degrees=True)
+    assert_array_equal(errors, [[2, 30]])
+    assert_array_equal(metrics.angular_error([[359], [5]], [[1], [0]], degrees=True), [[2], [5]])
+
+
 def test_angles_wrap():
     assert_allclose(
         metrics.angular_error([359, -170, 725, 0], [1, 170, 0, 180], degrees=True), [2, 20, 5, 180]
@@ -79,6 +97,13 @@ def test_label_transfer_is_a_vote_of_the_nearest(rng, k):
         (metrics.angular_error, ([np.inf], [0]), r"predicted\[0\] is infinite"),
         (metrics.angular_error, ([np.eye(3)], [-np.eye(3)]), r"truth\[0\] is not a rotation"),
         (metrics.angular_error, (np.ones((2, 2, 2)),) * 2, r"\(n, 3, 3\) rotations"),
+        (metrics.angular_error, (np.eye(4),) * 2, "needs a target: 'rotation' for quaternions"),
+        (
+            partial(metrics.angular_error, target="rotation"),
+            (np.eye(3),) * 2,
+            "truth must have the shape",
+        ),
+        (partial(metrics.angular_error, target="euclidean"), ([1], [1]), "target must be"),
         (metrics.label_transfer_accuracy, ([1, 2], [0], range(5), range(5)), "labels must hold"),
         (metrics.label_transfer_accuracy, ([1], [0], [1, 2], [0, 1]), "k must be 1 to 2"),
         (metrics.label_transfer_accuracy, ([1], ["0"], range(5), range(5)), "both be text"),

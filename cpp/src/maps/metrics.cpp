@@ -4,15 +4,18 @@
 #include <cmath>
 
 #include "kernels/angles.hpp"
+#include "maps/learned/poses.hpp"
 #include "maps/neighbours.hpp"
-#include "maps/principal_axes.hpp"
 #include "maps/samples.hpp"
 #include "support/checks.hpp"
 #include "support/dispatch.hpp"
 #include "support/parallel.hpp"
+#include "support/scaling.hpp"
 
 namespace viewfold {
 namespace {
+
+constexpr double kHalfTurn = EIGEN_PI;
 
 void check_matched(const ArrayView& predicted, const ArrayView& truth) {
   check_samples(truth, "truth");
@@ -77,23 +80,50 @@ Array<double> rotation_angles(const Array<double>& predicted, const Array<double
   return angles;
 }
 
-Array<double> wrapped_differences(const ArrayView& predicted, const ArrayView& truth) {
-  constexpr double kTurn = 2 * EIGEN_PI;
+Array<double> quaternion_angles(const ArrayView& predicted, const ArrayView& truth) {
+  Array<double> angles = direction_angles(predicted, truth);
+  for (double& angle : angles) angle = 2 * std::min(angle, kHalfTurn - angle);  // q is -q
+  return angles;
+}
+
+Array<double> wrapped_differences(const ArrayView& predicted, const ArrayView& truth, double turn) {
   require_finite(predicted, "predicted");
   require_finite(truth, "truth");
-  const auto wrapped = [](double angle) {
-    return std::abs(angle) < kTurn ? angle : std::fmod(angle, kTurn);
+  const auto wrapped = [&](double angle) {
+    return std::abs(angle) < turn ? angle : std::fmod(angle, turn);
   };
   Array<double> angles = predicted.copy<double>();
   truth.visit([&](auto* right) {
-    parallel_chunks(truth.rows(), grain_for(10), [&](Index begin, Index end) {
+    parallel_chunks(angles.size(), grain_for(10), [&](Index begin, Index end) {
       for (Index i = begin; i < end; ++i) {
         const double apart = std::abs(wrapped(angles[i]) - wrapped(right[i]));
-        angles[i] = std::min(std::min(apart, std::abs(apart - kTurn)), 2 * kTurn - apart);
+        angles[i] = std::min(std::min(apart, std::abs(apart - turn)), 2 * turn - apart);
       }
     });
   });
   return angles;
+}
+
+Target implied_target(const ArrayView& truth) {
+  const Extents shape = sample_shape(truth);
+  if (shape == Extents{4}) {
+    reject("truth has the shape ", truth.shape(), ", so it needs a target: 'rotation' for ",
+           "quaternions, 'direction' or 'angle'");
+  }
+  if (truth.cols() == 1) return Target::angle;
+  if (shape.size() == 1) return Target::direction;
+  if (shape != Extents{3, 3}) {
+    reject("truth must be (n,) angles, (n, d) directions or (n, 3, 3) rotations, unless a target ",
+           "is given; got the shape ", truth.shape());
+  }
+  return Target::rotation;
+}
+
+Array<double> radians_between(const ArrayView& predicted, const ArrayView& truth, Target target) {
+  learned::check_pose_shape(truth, target, "truth");
+  if (target == Target::direction) return direction_angles(predicted, truth);
+  if (truth.cols() == 4) return quaternion_angles(predicted, truth);
+  return rotation_angles(predicted.copy<double>(), truth.copy<double>());
 }
 
 }  // namespace
@@ -108,15 +138,19 @@ Array<double> foscttm(const ArrayView& predicted, const ArrayView& truth) {
   return shares;
 }
 
-Array<double> angular_error(const ArrayView& predicted, const ArrayView& truth) {
+Array<double> angular_error(const ArrayView& predicted, const ArrayView& truth,
+                            std::optional<Target> target, bool degrees) {
   check_matched(predicted, truth);
-  if (truth.ndim() == 1) return wrapped_differences(predicted, truth);
-  if (truth.ndim() == 2 && truth.cols() > 1) return direction_angles(predicted, truth);
-  if (sample_shape(truth) != Extents{3, 3}) {
-    reject("truth must be (n,) angles, (n, d) directions with d > 1, or (n, 3, 3) rotations; got ",
-           "the shape ", truth.shape());
+  const Target kind = target ? *target : implied_target(truth);
+  if (kind == Target::euclidean) {
+    reject("target must be 'direction', 'angle' or 'rotation'; got 'euclidean'");
   }
-  return rotation_angles(predicted.copy<double>(), truth.copy<double>());
+  if (kind == Target::angle) {
+    return wrapped_differences(predicted, truth, degrees ? 360 : 2 * kHalfTurn);
+  }
+  Array<double> angles = radians_between(predicted, truth, kind);
+  if (degrees) angles.matrix() *= 180 / kHalfTurn;
+  return angles;
 }
 
 double label_transfer_accuracy(const ArrayView& predicted, const Array<Index>& labels,

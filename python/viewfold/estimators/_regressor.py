@@ -126,15 +126,12 @@ class MapRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         check_consistent_length(predicted, y, sample_weight)
         predicted = predicted[rows]
         weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
-        if truth.shape[1:] != (3, 3) or self.target != "rotation":
-            truth, predicted = truth.reshape(len(rows), -1), predicted.reshape(len(rows), -1)
         if self.target == "euclidean":
-            return float(r2_score(truth, predicted, sample_weight=weights))
-        if self.target == "angle":  # a row may hold several
-            truth, predicted = truth.ravel(), predicted.ravel()
-        errors = angular_error(predicted, truth, degrees=self.degrees)
-        if self.target == "rotation" and truth.ndim == 2:  # quaternions: q and -q are one turn
-            errors = 2 * np.minimum(errors, (180 if self.degrees else np.pi) - errors)
+            flat = truth.reshape(len(rows), -1), predicted.reshape(len(rows), -1)
+            return float(r2_score(*flat, sample_weight=weights))
+        if truth.size == predicted.size:  # such as (n,) against (n, 1)
+            truth = truth.reshape(predicted.shape)
+        errors = angular_error(predicted, truth, target=self.target, degrees=self.degrees)
         return -float(np.average(errors.reshape(len(rows), -1).mean(axis=1), weights=weights))
 
     def __sklearn_tags__(self) -> Any:

@@ -57,24 +57,31 @@ void normalise(double* vector, Index size) {
 
 }  // namespace
 
+void check_pose_shape(const ArrayView& poses, Target kind, std::string_view name) {
+  const Extents shape = sample_shape(poses);
+  if (kind == Target::rotation && shape != Extents{3, 3} && shape != Extents{9} &&
+      shape != Extents{4}) {
+    reject(name, " must have the shape (n, 3, 3), or (n, 4) for quaternions, when target is ",
+           "'rotation'; got the shape ", poses.shape());
+  }
+  if (kind == Target::direction && (shape.size() != 1 || poses.cols() < 2)) {
+    reject(name, " must have the shape (n, d) with d >= 2 when target is 'direction'; ",
+           "got the shape ", poses.shape());
+  }
+}
+
 Poses::Poses(const ArrayView& Y, Target kind, bool degrees)
     : kind_(kind), degrees_(degrees), width_(Y.cols()) {
   if (is_euclidean()) {
     if (degrees) reject("degrees applies only to the targets 'direction', 'angle' and 'rotation'");
     return;
   }
-  const Extents shape = sample_shape(Y);
+  check_pose_shape(Y, kind, "Y");
   const Array<double> poses = Y.copy<double>();
   if (kind == Target::angle) {
     has_negative_ = poses.matrix().minCoeff() < 0;
-  } else if (kind == Target::rotation && (shape == Extents{3, 3} || shape == Extents{9})) {
+  } else if (kind == Target::rotation && width_ == 9) {
     require_rotations(poses, "Y");
-  } else if (kind == Target::rotation && shape != Extents{4}) {
-    reject("Y must have the shape (n, 3, 3), or (n, 4) for quaternions, when target is ",
-           "'rotation'; got the shape ", Y.shape());
-  } else if (shape.size() != 1 || width_ < 2) {
-    reject("Y must have the shape (n, d) with d >= 2 when target is 'direction'; got the shape ",
-           Y.shape());
   } else {
     for (Index i = 0; i < poses.rows(); ++i) {
       if (poses.matrix().row(i).isZero(0))

@@ -6,6 +6,9 @@
 
 namespace viewfold::learned {
 
+/// Rejects samples whose shape is not that of directions or rotations, if they are to be either.
+void check_pose_shape(const ArrayView& poses, Target kind, std::string_view name);
+
 class Poses {
  public:
   /// Rejects a Y whose samples, already known to be finite, are not poses of that kind.
