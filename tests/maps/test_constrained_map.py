@@ -114,6 +114,15 @@ def test_geodesic_distances_do_not_jump_between_the_turns_of_a_spiral():
     assert errors["geodesic"] < 0.2 < 2 < errors["euclidean"]
 
 
+def test_geodesic_paths_cross_the_chance_gaps_in_a_curve(rng):
+    t, anchors = np.r_[np.linspace(0, 1, 12), rng.random(800)], np.c_[:12, :12]
+    straight, along = (
+        vf.constrained_map(t, np.sin(9 * t), anchors, distance=distance)
+        for distance in ("euclidean", "geodesic")
+    )
+    assert_allclose(along.weights, straight.weights, atol=1e-9)  # on a line, the two are one
+
+
 @pytest.mark.parametrize("columns", [1, 2, 3])
 def test_a_target_no_wider_than_dim_has_identity_tangents(columns):
     p = problem(dim=3, features=(9, columns))

@@ -37,8 +37,12 @@ bool offer(Neighbours& paths, Index sample, Index anchor, double length) {
 }
 
 struct Edges {
-  explicit Edges(const Neighbours& graph) : starts(graph.rows.rows() + 1) {
+  Edges(const Neighbours& graph, const std::vector<Edge>& links) : starts(graph.rows.rows() + 1) {
     const auto for_each_edge = [&](const auto& add) {
+      for (const Edge& link : links) {
+        add(link.from, link.to, link.length);
+        add(link.to, link.from, link.length);
+      }
       for (Index from = 0; from < graph.rows.rows(); ++from) {
         for (Index i = 0; i < graph.rows.cols(); ++i) {
           const Index to = graph.rows.row(from)[i];
@@ -63,15 +67,42 @@ struct Edges {
 
 }  // namespace
 
+std::vector<Edge> links_across_gaps(const NeighbourIndex& index, std::string_view name,
+                                    const Neighbours& graph) {
+  constexpr Index kWidening = 4;
+  const Index samples = graph.rows.rows();
+  DisjointSets sets(samples);
+  Index pieces = samples;
+  for (Index i = 0; i < graph.rows.size(); ++i) {
+    pieces -= sets.join(i / graph.rows.cols(), graph.rows[i]);
+  }
+  if (pieces == 1) return {};
+
+  const Index width = std::min(kWidening * graph.rows.cols(), index.distinct_count());
+  const Neighbours wide = index.nearest(index.samples(), width, name, Copies::skipped);
+  std::vector<Edge> crossings, links;
+  for (Index i = 0; i < wide.rows.size(); ++i) {
+    if (sets.find(i / width) == sets.find(wide.rows[i])) continue;
+    crossings.push_back({i / width, wide.rows[i], wide.distances[i]});
+  }
+  std::stable_sort(crossings.begin(), crossings.end(),
+                   [](const Edge& a, const Edge& b) { return a.length < b.length; });
+  for (const Edge& edge : crossings) {
+    if (sets.join(edge.from, edge.to)) links.push_back(edge);
+  }
+  return links;
+}
+
 // Dijkstra's search from all anchors at once. A path to one of a sample's nearest anchors passes
 // only through samples that count that anchor among their own, so nothing else spreads.
-Neighbours shortest_paths(const Neighbours& graph, const std::vector<Index>& anchors, Index count) {
+Neighbours shortest_paths(const Neighbours& graph, const std::vector<Edge>& links,
+                          const std::vector<Index>& anchors, Index count) {
   struct Front {
     double length;
     Index sample, anchor;
     bool operator<(const Front& other) const { return length > other.length; }
   };
-  const Edges edges(graph);
+  const Edges edges(graph, links);
   Neighbours paths = no_paths(graph.rows.rows(), count);
   std::priority_queue<Front> fronts;
   for (Index anchor = 0; anchor < static_cast<Index>(anchors.size()); ++anchor) {

@@ -5,12 +5,19 @@
 #include <string_view>
 #include <vector>
 
-#include "viewfold/mapping.hpp"
+#include "maps/disjoint_sets.hpp"
+#include "maps/neighbours.hpp"
 
 namespace viewfold::constrained {
 
-/// The `count` nearest anchors of each sample. The graph's edges run both ways.
-Neighbours shortest_paths(const Neighbours& graph, const std::vector<Index>& anchors, Index count);
+/// Chance gaps between samples cut a graph of few neighbours into pieces, on curves above all.
+/// These are the shortest edges that rejoin them, from a few times as many neighbours.
+std::vector<Edge> links_across_gaps(const NeighbourIndex& index, std::string_view name,
+                                    const Neighbours& graph);
+
+/// The `count` nearest anchors of each sample. The graph's edges and the links run both ways.
+Neighbours shortest_paths(const Neighbours& graph, const std::vector<Edge>& links,
+                          const std::vector<Index>& anchors, Index count);
 
 /// Gives straight-line distances to the samples in parts of the graph that hold no anchor.
 void bridge_to_anchors(const ArrayView& samples, std::string_view name,

@@ -26,7 +26,8 @@ AnchorSearch search_anchors(const ArrayView& samples, std::string_view name,
     n_neighbours = std::min(n_neighbours, index.distinct_count() - 1);
     if (n_neighbours > 0) {
       const Neighbours graph = index.nearest(samples, n_neighbours + 1, name, Copies::skipped);
-      nearest = shortest_paths(graph, anchors, charts_per_sample);
+      nearest =
+          shortest_paths(graph, links_across_gaps(index, name, graph), anchors, charts_per_sample);
       bridge_to_anchors(samples, name, anchors, nearest);
       return {index, charts_per_sample, n_neighbours, nearest,
               typical_distance(graph.distances, 1)};

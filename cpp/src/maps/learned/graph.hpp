@@ -1,39 +1,13 @@
 // The neighbour graph of a set of nodes, and the shape of each node's patch of neighbours.
 #pragma once
 
-#include <numeric>
 #include <vector>
 
+#include "maps/disjoint_sets.hpp"
 #include "maps/neighbours.hpp"
 #include "support/eigenpairs.hpp"
 
 namespace viewfold::learned {
-
-struct Edge {
-  Index from, to;
-  double length;
-};
-
-class DisjointSets {
- public:
-  explicit DisjointSets(Index count) : parent_(count) {
-    std::iota(parent_.begin(), parent_.end(), 0);
-  }
-  /// The lowest member of i's set.
-  Index find(Index i) {
-    while (parent_[i] != i) i = parent_[i] = parent_[parent_[i]];
-    return i;
-  }
-  /// Returns whether the two were apart.
-  bool join(Index a, Index b) {
-    a = find(a), b = find(b);
-    parent_[std::max(a, b)] = std::min(a, b);
-    return a != b;
-  }
-
- private:
-  std::vector<Index> parent_;
-};
 
 class Graph {
  public:
