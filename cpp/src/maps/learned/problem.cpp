@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "maps/learned/cholesky.hpp"
+#include "maps/learned/clumps.hpp"
 #include "maps/samples.hpp"
 #include "support/eigenpairs.hpp"
 #include "support/parallel.hpp"
@@ -65,16 +66,13 @@ Problem::Problem(const ArrayView& samples, const ArrayView& Y, const Array<Index
 
   const Array<double> embedded = poses.embed(take_rows(Y, paired_rows(pairs, 1)));
   coding.frame = Frame::around(embedded);
-  const Array<double> given = coding.frame.coordinates(embedded);
-  targets = Array<double>({static_cast<Index>(distinct.size()), given.cols()}, 0);
-  std::vector<double> counts(distinct.size(), 0);
-  for (Index i = 0; i < given.rows(); ++i) {
-    const Index at =
-        std::lower_bound(distinct.begin(), distinct.end(), paired[i]) - distinct.begin();
-    targets.matrix().row(at) += (given.matrix().row(i) - targets.matrix().row(at)) / ++counts[at];
+  for (Index& site : paired) {
+    site = std::lower_bound(distinct.begin(), distinct.end(), site) - distinct.begin();
   }
+  targets = group_means(coding.frame.coordinates(embedded), paired);
   for (Index& site : distinct) site = sites.rows[site];
   points = take_rows(X, distinct);
+  merge_clumps(*this);
   if (size() == probes() && targets.cols() > std::max(2 * size(), kSolveWidth)) {
     coding.basis = rotate_to_span(targets);
   }

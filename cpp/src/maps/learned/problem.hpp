@@ -21,7 +21,7 @@ struct Problem {
 
   ArrayView X;
   Sites sites;
-  RealArray points;       // the distinct paired samples, in the order of their sites
+  RealArray points;       // the distinct paired samples or their clumps, in the order of the sites
   Array<double> targets;  // their coordinates; a sample paired more than once has the mean
   Coding coding;
   /// What the search fits: the probes' targets, or their leading principal coordinates if many.
