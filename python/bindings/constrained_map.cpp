@@ -11,9 +11,8 @@ ConstrainedMap fit(const ArrayView& X, const ArrayView& Y, const Array<Index>& p
                    std::optional<ArrayView> y_tangents, std::optional<double> ridge,
                    std::optional<double> tolerance, std::optional<Index> max_iterations,
                    const py::object& progress) {
-  ConstrainedMapOptions options{dim, charts_per_sample, distance_named(distance), n_neighbours,
-                                y_tangents};
-  options.ridge = ridge.value_or(options.ridge);
+  ConstrainedMapOptions options{dim,          charts_per_sample, distance_named(distance),
+                                n_neighbours, y_tangents,        ridge};
   options.tolerance = tolerance.value_or(options.tolerance);
   options.max_iterations = max_iterations.value_or(options.max_iterations);
   const Released released(progress);

@@ -189,7 +189,8 @@ def constrained_map(
     y_tangents : (n, dim, ...) array-like, optional
         Vectors that span Y's tangent space at each pair, if they are known.
     ridge : float, optional
-        Added to the system's diagonal, as a share of its mean; 1e-8 by default.
+        Added to the system's diagonal, as a share of its mean. By default it is 1e-8, or 1e-4 if
+        more than 40% of the samples are paired.
     tolerance, max_iterations : optional
         When the solver stops; by default at a relative residual of 1e-10, or after 10,000 steps.
     progress : bool

@@ -207,6 +207,14 @@ def test_local_singular_values_are_those_of_equation_11():
     )
 
 
+def test_a_mostly_paired_set_converges_to_a_tame_map():
+    X, Y, _ = vf.datasets.swiss_rolls()
+    mapping = vf.constrained_map(X[:1500], Y[:1500], np.c_[:700, :700])
+    assert mapping.converged
+    assert mapping.iterations < 2000
+    assert np.linalg.norm(mapping.predict(X[1500:]) - Y[1500:], axis=1).max() < 4
+
+
 def test_an_unconverged_solve_is_reported():
     p = problem()
     with pytest.warns(RuntimeWarning, match="after 2 steps"):

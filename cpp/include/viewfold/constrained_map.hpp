@@ -30,8 +30,9 @@ struct ConstrainedMapOptions {
   std::optional<Index> n_neighbours;
   /// (pairs, dim, ...): vectors that span Y's tangent space at each pair, if they are known.
   std::optional<ArrayView> y_tangents;
-  /// Added to the system's diagonal, as a share of its mean.
-  double ridge = 1e-8;
+  /// Added to the system's diagonal, as a share of its mean. If absent, it is 1e-8, or 1e-4 if
+  /// the pairs are more than 40% as many as the samples of X.
+  std::optional<double> ridge;
   /// The solver stops once its residual has shrunk by this factor.
   double tolerance = 1e-10;
   Index max_iterations = 10'000;

@@ -14,8 +14,8 @@ namespace {
 using namespace constrained;
 
 void check_options(const ConstrainedMapOptions& options) {
-  if (!(options.ridge >= 0 && options.ridge <= 1e6)) {
-    reject("ridge must be 0 to 1e6; got ", options.ridge);
+  if (options.ridge && !(*options.ridge >= 0 && *options.ridge <= 1e6)) {
+    reject("ridge must be 0 to 1e6; got ", *options.ridge);
   }
   if (!(options.tolerance > 0 && options.tolerance < 1)) {
     reject("tolerance must lie between 0 and 1; got ", options.tolerance);

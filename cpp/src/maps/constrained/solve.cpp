@@ -40,7 +40,8 @@ double dot(const Array<double>& a, const Array<double>& b) {
 Array<double> solve(System system, const ConstrainedMapOptions& options, SolverReport& report) {
   const Index charts = system.right.rows(), dim = system.right.shape(1),
               y_dim = system.right.shape(2);
-  const Array<double> inverses = add_ridge_and_invert(system, options.ridge);
+  const Array<double> inverses =
+      add_ridge_and_invert(system, options.ridge.value_or(system.default_ridge));
   const kernels::BlockRows blocks{system.starts.data(),
                                   system.columns.data(),
                                   system.moments.data(),

@@ -75,6 +75,9 @@ Index System::block_at(Index row, Index column) const {
 System assemble(const Placement& x, const Memberships& memberships, const Atlas& target) {
   const Index charts = target.charts(), dim = x.coordinates.shape(2), width = x.charts.cols();
   System system;
+  // Only unpaired samples tie charts together. Once they are about as few as the charts, nothing
+  // but the ridge keeps the local maps from swinging wildly.
+  system.default_ridge = 5 * charts > 2 * x.charts.rows() ? 1e-4 : 1e-8;
   link_charts(x, memberships, charts, system);
   Array<double> heights = compare_target_charts(target, system);
   system.x_scale = scale_to_unit(x.coordinates.matrix().cwiseAbs().maxCoeff());

@@ -20,6 +20,7 @@ struct System {
   Array<double> overlaps;              // (blocks, Y's dim, Y's dim): O
   Array<double> right;                 // (charts, dim, Y's dim): R
   double x_scale = 1, y_scale = 1;     // by which the two sets were brought near unit size
+  double default_ridge = 0;
 
   Index block_at(Index row, Index column) const;
 };
