@@ -192,6 +192,8 @@ def test_poses_are_scored_by_their_angle(target, pose):
         ({}, [np.nan] * 3, "y is all NaN"),
         ({}, [1, 2, np.inf], "infinity"),
         ({}, [1, 2], "inconsistent numbers of samples"),
+        ({"target": "direction"}, [[np.nan] * 2, [1, 0], [0, 0]], r"y\[2\] is zero"),
+        ({"method": "constrained_map", "degrees": True}, [1, 2, 3], "degrees=True needs"),
         ({"method": "ridge"}, [1, 2, 3], "method must be"),
         ({"distance": "geodesic"}, [1, 2, 3], "need method='constrained_map'"),
         ({"method": "constrained_map", "target": "angle"}, [1, 2, 3], "needs method='learn_map'"),
@@ -200,6 +202,14 @@ def test_poses_are_scored_by_their_angle(target, pose):
 def test_the_regressor_names_what_is_wrong(options, y, message):
     with pytest.raises(ValueError, match=message):
         MapRegressor(**options).fit(np.eye(3), y)
+
+
+def test_the_regressor_refuses_images_in_another_layout(rng):
+    images = rng.random((30, 5, 4, 3))
+    regressor = MapRegressor().fit(images, images.mean((1, 2, 3)))
+    assert np.array_equal(regressor.predict(images.reshape(30, -1)), regressor.predict(images))
+    with pytest.raises(ValueError, match=r"shape \(5, 4, 3\).*\(30, 3, 5, 4\)"):
+        regressor.predict(images.transpose(0, 3, 1, 2))
 
 
 def test_without_the_extras_help_works_and_use_names_them():

@@ -106,7 +106,11 @@ def as_poses(values: ArrayLike, name: str) -> Floats:
 
 def as_indices(values: ArrayLike, name: str) -> Indices:
     """Return C-contiguous int64 values. Floats pass if they are whole, as read from text."""
-    array = np.asarray(as_array(values, name))
+    array = as_array(values, name)
+    if np.ma.is_masked(array):
+        where = np.argwhere(np.ma.getmaskarray(array))[0].tolist()
+        raise ValueError(f"{name}{where} is masked; it must be an integer index")
+    array = np.asarray(array)
     if array.dtype.kind not in "iuf":
         raise ValueError(f"{name} must hold integers; got the type {array.dtype}")
     with np.errstate(invalid="ignore"):

@@ -1,9 +1,9 @@
 """How well a map did. Row i of ``predicted`` belongs to row i of ``truth``."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from viewfold import _core
 from viewfold._arrays import Doubles, as_poses, as_real
@@ -74,6 +74,20 @@ def angular_error(
     return _core.angular_error(*both, target, degrees)
 
 
+def _as_labels(values: ArrayLike, name: str) -> NDArray[Any]:
+    """Return text or numbers. pandas holds text as objects, with NaN or None for a missing one."""
+    labels = np.asarray(values)
+    if labels.dtype.kind == "O":
+        is_text = np.array([isinstance(label, str) for label in labels.flat])
+        labels = labels.astype(str) if is_text.any() else as_real(labels, name)
+        missing = ~is_text if is_text.any() else np.isnan(labels)
+    else:
+        missing = labels != labels
+    for i in np.flatnonzero(missing)[:1]:
+        raise ValueError(f"{name}[{i}] is missing or unlike the others; leave that sample out")
+    return labels
+
+
 def label_transfer_accuracy(
     predicted: ArrayLike, labels: ArrayLike, Y: ArrayLike, y_labels: ArrayLike, *, k: int = 5
 ) -> float:
@@ -97,10 +111,8 @@ def label_transfer_accuracy(
     >>> vf.metrics.label_transfer_accuracy([1.5, 9, 8, 3], ["a", "b", "b", "b"], Y, y_labels, k=3)
     0.75
     """
-    ours, theirs = np.asarray(labels), np.asarray(y_labels)
-    if {ours.dtype.kind, theirs.dtype.kind} & set("SU") and (
-        {ours.dtype.kind, theirs.dtype.kind} & set("biuf")
-    ):
+    ours, theirs = _as_labels(labels, "labels"), _as_labels(y_labels, "y_labels")
+    if (ours.dtype.kind in "SU") != (theirs.dtype.kind in "SU"):
         raise ValueError("labels and y_labels must both be numbers, or both be text")
     codes = np.unique(np.append(ours, theirs), return_inverse=True)[1].astype(np.int64)
     return _core.label_transfer_accuracy(

@@ -276,3 +276,10 @@ def test_bad_queries_are_named(fit, p):
     for k in (0, 401):
         with pytest.raises(ValueError, match="k must be 1 to 400"):
             mapping.nearest(p.X_new, k)
+
+
+def test_a_masked_pair_is_not_used(fit, p):
+    pairs = np.ma.array(p.pairs)
+    pairs[3, 1] = np.ma.masked
+    with pytest.raises(ValueError, match=r"pairs\[3, 1\] is masked"):
+        fit(p.X, p.Y, pairs)

@@ -109,6 +109,21 @@ def test_label_transfer_is_a_vote_of_the_nearest(rng, k):
         (metrics.label_transfer_accuracy, ([1], ["0"], range(5), range(5)), "both be text"),
         (
             metrics.label_transfer_accuracy,
+            ([1], np.array(["0"], object), range(5), range(5)),
+            "both be text",
+        ),
+        (
+            metrics.label_transfer_accuracy,
+            ([1, 2], ["a", None], range(5), [*"abcde"]),
+            r"labels\[1\] is missing",
+        ),
+        (
+            metrics.label_transfer_accuracy,
+            ([1], [0], range(5), [0, 1, np.nan, 3, 4]),
+            r"y_labels\[2\] is missing",
+        ),
+        (
+            metrics.label_transfer_accuracy,
             ([[1, 2]], [0], range(5), range(5)),
             "predicted must have",
         ),

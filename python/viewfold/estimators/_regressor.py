@@ -1,5 +1,6 @@
 """Semi-supervised regression, where NaN targets mark the unpaired rows."""
 
+import re
 from typing import Any, Literal
 
 import numpy as np
@@ -100,6 +101,8 @@ class MapRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             )
         if self.target != "euclidean":
             raise ValueError(f"target={self.target!r} needs method='learn_map'")
+        if self.degrees:
+            raise ValueError("degrees=True needs method='learn_map' and a target that is a pose")
         charts = self.charts_per_sample
         return vf.constrained_map(
             X, Y, pairs, dim=self.dim, charts_per_sample=charts, distance=self.distance
@@ -107,17 +110,25 @@ class MapRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> "MapRegressor":
         """Learn from all rows of X, and from the rows of y that are not NaN."""
-        samples, _ = as_table(self, X, reset=True)
+        samples, shape = as_table(self, X, reset=True)
         rows, targets = _paired(y)
         check_consistent_length(samples, y)
-        self.mapping_ = self._learn(samples, targets, np.column_stack([rows, np.arange(len(rows))]))
+        pairs = np.column_stack([rows, np.arange(len(rows))])
+        try:
+            self.mapping_ = self._learn(samples.reshape(-1, *shape), targets, pairs)
+        except ValueError as error:  # the map's Y holds only the paired rows of y
+            message = re.sub(r"^Y\[(\d+)", lambda row: f"y[{rows[int(row[1])]}", str(error))
+            raise ValueError(message) from None
         self.paired_rows_ = rows
         return self
 
     def predict(self, X: Any) -> Floats:
         """Return a target for each sample, shaped like those of y."""
         check_is_fitted(self, "mapping_")
-        return self.mapping_.predict(as_table(self, X, reset=False)[0])
+        table, shape = as_table(self, X, reset=False)
+        # With their axes, so that images in another layout are refused. Tables pass either way.
+        has_axes = len(self.mapping_.input_shape) > 1
+        return self.mapping_.predict(table.reshape(-1, *shape) if has_axes else table)
 
     def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
         """Return R² over the rows with a target; for poses, minus the mean angular error."""
