@@ -6,7 +6,15 @@ from typing import Literal, NamedTuple
 from numpy.typing import ArrayLike
 
 from viewfold import _core
-from viewfold._arrays import Doubles, Floats, Indices, as_indices, as_real
+from viewfold._arrays import (
+    Doubles,
+    Floats,
+    Indices,
+    as_count,
+    as_indices,
+    as_optional_count,
+    as_real,
+)
 from viewfold._mapping import Mapping
 from viewfold._runtime import progress_bar
 
@@ -62,7 +70,7 @@ class ConstrainedMap(Mapping[_core.ConstrainedMap], wraps=_core.ConstrainedMap):
 
     def chart_coordinates(self, X_new: ArrayLike, chart: int) -> Doubles:
         """Return the queries' coordinates in one chart's tangent space, (queries, dim): eq. 1."""
-        return self._native.chart_coordinates(as_real(X_new, "X_new"), chart)
+        return self._native.chart_coordinates(as_real(X_new, "X_new"), as_count(chart, "chart"))
 
     @property
     def dim(self) -> int:
@@ -220,14 +228,14 @@ def constrained_map(
             as_real(X, "X"),
             as_real(Y, "Y"),
             as_indices(pairs, "pairs"),
-            dim,
-            charts_per_sample,
+            as_optional_count(dim, "dim"),
+            as_optional_count(charts_per_sample, "charts_per_sample"),
             distance,
-            n_neighbours,
+            as_optional_count(n_neighbours, "n_neighbours"),
             None if y_tangents is None else as_real(y_tangents, "y_tangents"),
             ridge,
             tolerance,
-            max_iterations,
+            as_optional_count(max_iterations, "max_iterations"),
             move,
         )
     mapping = ConstrainedMap(native)
@@ -276,5 +284,8 @@ def local_singular_values(
     array([ True,  True, False, False])
     """
     return _core.local_singular_values(
-        as_real(X, "X"), as_indices(anchors, "anchors"), count, charts_per_sample
+        as_real(X, "X"),
+        as_indices(anchors, "anchors"),
+        as_optional_count(count, "count"),
+        as_optional_count(charts_per_sample, "charts_per_sample"),
     )

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from viewfold import _core
 from viewfold._alignment import Alignment
-from viewfold._arrays import Floats, as_real
-from viewfold._shape_arguments import as_component_count, as_count, as_names
+from viewfold._arrays import Floats, as_optional_count, as_real
+from viewfold._shape_arguments import as_component_count, as_names
 from viewfold._shape_model import ShapeModel
 from viewfold._shape_streams import Shapes, gathered
 
@@ -78,7 +78,7 @@ def gpa(
         None if weights is None else as_real(weights, "weights"),
         as_names(names, shapes),
         tolerance,
-        None if max_iterations is None else as_count(max_iterations, "max_iterations"),
+        as_optional_count(max_iterations, "max_iterations"),
     )
     if not native.converged:
         message = f"gpa did not converge in {native.iterations} iterations; raise max_iterations"

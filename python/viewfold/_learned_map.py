@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from numpy.typing import ArrayLike
 
 from viewfold import _core
-from viewfold._arrays import as_indices, as_poses, as_real
+from viewfold._arrays import as_indices, as_optional_count, as_poses, as_real
 from viewfold._mapping import Mapping
 from viewfold._runtime import progress_bar
 
@@ -160,4 +160,6 @@ def learn_map(
     """
     arrays = as_real(X, "X"), as_poses(Y, "Y"), as_indices(pairs, "pairs")
     with progress_bar(progress, "learn_map") as report:
-        return LearnedMap(_core.learn_map(*arrays, dim, target, degrees, report))
+        return LearnedMap(
+            _core.learn_map(*arrays, as_optional_count(dim, "dim"), target, degrees, report)
+        )

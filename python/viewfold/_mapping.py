@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 from numpy.typing import ArrayLike
 
 from viewfold import _core
-from viewfold._arrays import Doubles, Floats, Indices, as_real
+from viewfold._arrays import Doubles, Floats, Indices, as_count, as_real
 from viewfold._saved import Saveable
 
 NativeMap = TypeVar("NativeMap", bound=_core.Mapping)
@@ -60,7 +60,7 @@ class Mapping(Saveable[NativeMap]):
 
     def nearest(self, X_new: ArrayLike, k: int) -> Neighbours:
         """Return the `k` rows of Y that fit each query best, as ``.rows`` and ``.distances``."""
-        return Neighbours(*self._native.nearest(as_real(X_new, "X_new"), k))
+        return Neighbours(*self._native.nearest(as_real(X_new, "X_new"), as_count(k, "k")))
 
     def novelty(self, X_new: ArrayLike) -> Doubles:
         """Return how far each query lies from the training data; about 1 is usual.

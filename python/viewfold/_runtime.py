@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from viewfold import _core
+from viewfold._arrays import as_count
 from viewfold._extras import require
 
 
@@ -24,7 +25,7 @@ def set_num_threads(count: int) -> None:
     1
     >>> vf.set_num_threads(0)
     """
-    _core.set_num_threads(count)
+    _core.set_num_threads(as_count(count, "count"))
 
 
 def get_num_threads() -> int:

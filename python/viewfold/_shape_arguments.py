@@ -7,16 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from viewfold._arrays import Floats, as_real
-
-_LARGEST_COUNT = 2**63 - 1
-
-
-def as_count(count: Any, name: str) -> int:
-    """Return an integer that fits 64 bits; one that does not is just as far out of range."""
-    if isinstance(count, bool) or not isinstance(count, (int, np.integer)):
-        raise ValueError(f"{name} must be an integer; got {count!r}")
-    return max(-_LARGEST_COUNT, min(int(count), _LARGEST_COUNT))
+from viewfold._arrays import Floats, as_count, as_real
 
 
 def as_component_count(n_components: Any) -> int | float | None:

@@ -37,7 +37,7 @@ class Projection(NamedTuple):
     def __repr__(self) -> str:
         count, components = self.error.size, self.coefficients.shape[-1]
         error = f", mean error {self.error.mean():.3g}" if count else ""
-        return f"<Projection: {count} shape{'s' * (count != 1)}, {components} components{error}>"
+        return f"Projection({count} shape{'s' * (count != 1)}, {components} components{error})"
 
 
 def _optional(values: ArrayLike | None, name: str) -> Floats | None:
@@ -242,4 +242,4 @@ class ShapeModel(Saveable[_core.ShapeModel], wraps=_core.ShapeModel):
         count = self.n_components
         share = f", {self.explained_variance_ratio.sum():.1%} of the variance" if count else ""
         components = f"{count} component{'s' * (count != 1)}"
-        return f"<ShapeModel: {self.n_landmarks} landmarks, {components}{share}>"
+        return f"ShapeModel({self.n_landmarks} landmarks, {components}{share})"

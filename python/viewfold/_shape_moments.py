@@ -36,7 +36,7 @@ class ShapeMoments(Saveable[_core.ShapeMoments], wraps=_core.ShapeMoments):
     >>> import numpy as np, viewfold as vf
     >>> shapes = np.random.default_rng(0).normal(size=(50, 14, 3))
     >>> vf.ShapeMoments(shapes[:20]) + vf.ShapeMoments(shapes[20:])
-    <ShapeMoments: 50 shapes of 14 landmarks>
+    ShapeMoments(50 shapes of 14 landmarks)
     """
 
     __slots__ = ()
@@ -75,7 +75,7 @@ class ShapeMoments(Saveable[_core.ShapeMoments], wraps=_core.ShapeMoments):
 
     def __repr__(self) -> str:
         shapes = f"{self.n_shapes:,} shape{'s' * (self.n_shapes != 1)}"
-        return f"<ShapeMoments: {shapes} of {self.n_landmarks} landmarks>"
+        return f"ShapeMoments({shapes} of {self.n_landmarks} landmarks)"
 
 
 def as_training(shapes: Any) -> Floats | _core.ShapeMoments:

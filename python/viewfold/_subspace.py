@@ -51,7 +51,7 @@ def cspa(
     >>> import numpy as np, viewfold as vf
     >>> rigid = np.random.default_rng(0).normal(size=(1, 14, 3))
     >>> vf.cspa(rigid, vf.Views.uniform())  # its depth, along x and along y
-    <ShapeModel: 14 landmarks, 2 components, 100.0% of the variance>
+    ShapeModel(14 landmarks, 2 components, 100.0% of the variance)
     """
     return ShapeModel(_core.cspa(*_arguments(shapes, views, n_components, names)))
 
@@ -105,7 +105,7 @@ def cpa(shapes: Shapes3D, views: Views, *, names: Iterable[str] | None = None) -
     --------
     >>> import numpy as np, viewfold as vf
     >>> vf.cpa(np.random.default_rng(0).normal(size=(50, 14, 3)), vf.Views.uniform())
-    <ShapeModel: 14 landmarks, 0 components>
+    ShapeModel(14 landmarks, 0 components)
     """
     return cspa(shapes, views, 0, names=names)
 

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewfold import _core
-from viewfold._arrays import Doubles, Floats, as_real
+from viewfold._arrays import Doubles, Floats, as_count, as_real
 from viewfold._saved import Saveable
-from viewfold._shape_arguments import as_count
 
 
 def _as_weights(weights: ArrayLike | None) -> Floats | None:
@@ -43,7 +42,7 @@ class Views(Saveable[_core.Views], wraps=_core.Views):
     --------
     >>> import viewfold as vf
     >>> vf.Views.euler("yxz", [(-90, 90), (-30, 30), 0], degrees=True)
-    <Views: 'yxz' within (-90, 90), (-30, 30), 0 degrees, measure 'haar'>
+    Views('yxz' within (-90, 90), (-30, 30), 0 degrees, measure 'haar')
     """
 
     __slots__ = ()
@@ -113,7 +112,7 @@ class Views(Saveable[_core.Views], wraps=_core.Views):
         --------
         >>> import numpy as np, viewfold as vf
         >>> vf.Views.discrete([np.eye(3), np.diag([-1, 1, -1])], weights=[3, 1])
-        <Views: 2 rotations>
+        Views(2 rotations)
         """
         matrices = rotations.as_matrix() if hasattr(rotations, "as_matrix") else rotations
         return cls(_core.Views.discrete(as_real(matrices, "rotations"), _as_weights(weights)))
@@ -134,7 +133,7 @@ class Views(Saveable[_core.Views], wraps=_core.Views):
         >>> import viewfold as vf
         >>> front = vf.Views.euler("yxz", [(-30, 30), (-10, 10), 0], degrees=True)
         >>> vf.Views.mixture([front, vf.Views.uniform()], weights=[9, 1])
-        <Views: mixture of 2 Euler boxes>
+        Views(mixture of 2 Euler boxes)
         """
         parts = [native_views(part, f"views[{index}]") for index, part in enumerate(views)]
         return cls(_core.Views.mixture(parts, _as_weights(weights)))
@@ -168,4 +167,4 @@ class Views(Saveable[_core.Views], wraps=_core.Views):
         return self._native.sample(as_count(count, "count"), seed)
 
     def __repr__(self) -> str:
-        return f"<Views: {self._native.summary()}>"
+        return f"Views({self._native.summary()})"

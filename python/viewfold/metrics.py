@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from viewfold import _core
-from viewfold._arrays import Doubles, as_poses, as_real
+from viewfold._arrays import Doubles, as_count, as_poses, as_real
 
 __all__ = ["angular_error", "foscttm", "label_transfer_accuracy"]
 
@@ -120,5 +120,5 @@ def label_transfer_accuracy(
         codes[: ours.size].reshape(ours.shape),
         as_real(Y, "Y"),
         codes[ours.size :].reshape(theirs.shape),
-        k,
+        as_count(k, "k"),
     )
