@@ -11,6 +11,7 @@ import matplotlib.pyplot as plt
 import pytest
 
 import viewfold
+from scripts import write_api_page
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -54,3 +55,7 @@ def test_page_links_lead_somewhere(page):
 def test_docstring_example_gives_what_it_shows(example):
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     assert doctest.DocTestRunner(optionflags=flags).run(example).failed == 0
+
+
+def test_the_api_reference_is_current():
+    assert write_api_page.PAGE.read_text("utf-8") == write_api_page.page()
