@@ -34,7 +34,9 @@ def error_against_rigid_mean(shapes, gappy, **options):
 @every_transform
 @both_dims
 @pytest.mark.parametrize("size", [(50, 24), (8, 400)])
-def test_copies_are_completed_exactly(rng, transform, dims, size):
+@pytest.mark.parametrize("seed", [0, 5, 9])
+def test_copies_are_completed_exactly(seed, transform, dims, size):
+    rng = np.random.default_rng(seed)
     shapes = population(rng, *size, dims, noise=0, transform=transform)
     gappy = with_gaps(rng, shapes, 0.3)
     gappy[0] = np.where(np.isnan(gappy[1:]).all(0), shapes[0], gappy[0])

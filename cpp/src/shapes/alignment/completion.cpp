@@ -102,9 +102,8 @@ RealArray copy_of(const ArrayView& shapes) {
 }  // namespace
 
 RealArray alignment::completed(const Specimens& specimens, Method method) {
-  // The reference is only a frame and a first guess, so it need not be exact.
+  // The reference is only a frame and a first guess, so a slow iteration may stop early.
   GpaOptions rough;
-  rough.tolerance = 1e-6;
   rough.max_iterations = 100;
   const Axes reference = find_reference(specimens, method, rough).reference;
   Framed framed = method.is_affine() ? at_unit_radius(reference, specimens)

@@ -67,8 +67,11 @@ Freedom::Freedom(const Axes& reference, Fit fit, double squared_size) : variance
 
 void Freedom::remove_from(Matrix& rows) const {
   Matrix along(rows.rows(), directions.rows());
-  multiply(rows, directions.transpose(), along);
-  multiply_add(along, directions, rows, -1.0);
+  // Twice: where little is left, the first round's rounding errors would pass for variation.
+  for (int round = 0; round < 2; ++round) {
+    multiply(rows, directions.transpose(), along);
+    multiply_add(along, directions, rows, -1.0);
+  }
 }
 
 ShapeGaussian::ShapeGaussian(const Freedom& freedom, const Eigenpairs& modes, double noise) {
