@@ -98,11 +98,16 @@ def reconstruct(count, landmarks, form):
 def project(count, landmarks, form):
     model, queries = model_and_queries(count, landmarks, form)
     fitter = shape_fits.Fitter(model.reference, model.basis, queries.dtype)
-    return Contest(
-        lambda: model.project(queries),
-        lambda: fitter.project(queries),
-        lambda ours, theirs: [close(*pair) for pair in zip(ours, theirs, strict=True)],
-    )
+
+    def agree(ours, theirs):
+        for mine, other in zip(ours[:-1], theirs[:-1], strict=True):
+            close(mine, other)
+        if model.n_components < 2 * landmarks - 6:
+            close(ours.error, theirs[-1])
+        else:  # a whole basis leaves only rounding, which the two sides need not share
+            assert ours.error.max() < 1e-24
+
+    return Contest(lambda: model.project(queries), lambda: fitter.project(queries), agree)
 
 
 def synthesize(count, landmarks, form):

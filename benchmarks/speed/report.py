@@ -76,5 +76,5 @@ def main() -> None:
         if is_wanted:
             rows.append(measure(case, options.seconds))
             print(line(rows[-1]), flush=True)
-    if options.json:
-        options.json.write_text(json.dumps(rows, indent=1))
+            if options.json:
+                options.json.write_text(json.dumps(rows, indent=1))
