@@ -53,7 +53,9 @@ def under_rising_caps(name, count):
     """Whether a fit ran out of memory under some cap, and was right under the first that let it."""
     vf.set_num_threads(3)
     CATALOGUE[name].use(CATALOGUE[name].fit(40), 5)  # so that the imports are done
+    # The data are made first: NumPy itself can crash if a ufunc gets no memory for its buffers.
     bodies(count), bodies(count, 2), bodies(count, gaps=True), bodies(count, 2, gaps=True)
+    sheets(count)
     limits, found, refusals = resource.getrlimit(resource.RLIMIT_AS), None, -1
     while found is None:
         refusals += 1
