@@ -61,10 +61,6 @@ RealArray take_rows(const ArrayView& samples, const std::vector<Index>& rows) {
   });
 }
 
-RealArray copy_of(const ArrayView& samples) {
-  return samples.is_float() ? RealArray(samples.copy<float>()) : RealArray(samples.copy<double>());
-}
-
 std::vector<Index> grouped_by(const std::vector<Index>& keys, Index key_count) {
   const auto count = static_cast<Index>(keys.size());
   std::vector<Index> order(count);

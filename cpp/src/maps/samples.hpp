@@ -21,7 +21,6 @@ std::vector<Index> paired_rows(const Array<Index>& pairs, Index side);
 
 /// A copy of the given samples, in their own shape and precision.
 RealArray take_rows(const ArrayView& samples, const std::vector<Index>& rows);
-RealArray copy_of(const ArrayView& samples);
 
 /// Row i of an array that is known to have elements of type T.
 template <class T>

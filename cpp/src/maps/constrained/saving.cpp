@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "maps/constrained/model.hpp"
+#include "support/copy.hpp"
 
 namespace viewfold {
 namespace {

@@ -6,6 +6,7 @@
 #include "maps/constrained/geodesic.hpp"
 #include "maps/samples.hpp"
 #include "support/checks.hpp"
+#include "support/copy.hpp"
 #include "support/parallel.hpp"
 
 namespace viewfold::constrained {

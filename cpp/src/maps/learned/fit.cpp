@@ -6,6 +6,7 @@
 #include "maps/learned/search.hpp"
 #include "maps/samples.hpp"
 #include "support/checks.hpp"
+#include "support/copy.hpp"
 #include "support/progress.hpp"
 
 namespace viewfold::learned {

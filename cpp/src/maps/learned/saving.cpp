@@ -5,6 +5,7 @@
 #include "maps/learned/model.hpp"
 #include "maps/samples.hpp"
 #include "support/checks.hpp"
+#include "support/copy.hpp"
 
 namespace viewfold {
 namespace {

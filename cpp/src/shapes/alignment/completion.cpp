@@ -8,6 +8,7 @@
 #include "shapes/alignment/reference.hpp"
 #include "shapes/alignment/state.hpp"
 #include "shapes/shape_checks.hpp"
+#include "support/copy.hpp"
 #include "support/parallel.hpp"
 
 namespace viewfold {
@@ -92,11 +93,6 @@ void copy_back(const Framed& framed, const Gap& gap, T* shape) {
     shape[at] =
         static_cast<T>(shape[visible + axis] + (squared_scale > 0 ? offset / squared_scale : 0));
   }
-}
-
-RealArray copy_of(const ArrayView& shapes) {
-  return shapes.visit(
-      [&](auto* given) { return RealArray(shapes.copy<ElementOf<decltype(given)>>()); });
 }
 
 }  // namespace
